@@ -1,0 +1,40 @@
+"""The plain printer: a term as one line of Unicode text."""
+
+import re
+
+from khata.graph.terms import Binding, Fence, Matrix, Power, Ratio, Root, Row, Symbol, Term, Token, enclosed
+from khata.locale.numbers import SUPERSCRIPTS
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def plain(term: Term) -> str:
+    match term:
+        case Symbol(text):
+            return re.sub(r"_(\d+)", lambda digits: digits[1].translate(_SUBSCRIPTS), text) if "_" in text else text
+        case Token(text):
+            return text
+        case Row(parts):
+            # 1/2×3 could be read two ways, so a quotient that is a factor stands in brackets
+            in_product = term.binding is Binding.PRODUCT
+            return "".join([f"({plain(part)})" if in_product and _is_quotient(part) else plain(part) for part in parts])
+        case Fence(left, body, right):
+            return left + plain(body) + right
+        case Ratio(top, bottom):
+            above = plain(enclosed(top, Binding.ATOM if _is_quotient(top) else Binding.NEGATION))
+            below = plain(enclosed(bottom, Binding.PREFIX))
+            return f"{above} / {below}" if " " in above + below else f"{above}/{below}"
+        case Power(base, exponent):
+            raised = plain(exponent)
+            if raised == "T" or raised.lstrip("−").isdigit():
+                return plain(base) + raised.translate(SUPERSCRIPTS).replace("T", "ᵀ")
+            return f"{plain(base)}^{plain(enclosed(exponent, Binding.ATOM))}"
+        case Root(body):
+            return "√" + plain(enclosed(body, Binding.ATOM))
+        case Matrix(rows):
+            return f"[{', '.join('[' + ', '.join(map(plain, row)) + ']' for row in rows)}]"
+    raise TypeError(term)
+
+
+def _is_quotient(term: Term) -> bool:
+    return isinstance(term, Ratio) or (isinstance(term, Symbol) and "/" in term.text)
