@@ -40,7 +40,7 @@ def _comparison(name: str, value: Rule, sign: str, code: str) -> Operation:
     return _each(name, value, write.infix(sign, Binding.RELATION), code, _zero, _zero)
 
 
-def _reduction(name: str, value: Rule, notation: Any, function: str, pull: Rule, spell: Rule) -> Operation:
+def _reduction(name: str, value: Rule, notation: Any, function: str, pull: Rule, spell: Rule | None) -> Operation:
     """`op(x)` reduces all entries; `op(x, 0)` each column and `op(x, 1)` each row."""
     return _row(name, value, notation, f"{function}({{all}})", pull=(pull,), spell=spell, operands=1)
 
@@ -109,7 +109,7 @@ log = _smooth("log", math.log, np.log, lambda x, y: 1 / x, "ln")
 log2 = _smooth("log2", math.log2, np.log2, lambda x, y: 1 / (x * log(2)), "log₂")
 log10 = _smooth("log10", math.log10, np.log10, lambda x, y: 1 / (x * log(10)), "log₁₀")
 sin = _smooth("sin", math.sin, np.sin, lambda x, y: cos(x))
-cos = _smooth("cos", math.cos, np.cos, lambda x, y: -sin(x))
+cos: Operation = _smooth("cos", math.cos, np.cos, lambda x, y: -sin(x))
 tanh = _smooth("tanh", math.tanh, np.tanh, lambda x, y: 1 - y**2)
 sigmoid = _each("sigmoid", _sigmoid, write.call("σ"), "1 / (1 + np.exp(-{0}))", lambda x, y: y * (1 - y))
 relu = _each("relu", lambda x: _pick(np.maximum)(x, 0), write.call("ReLU"), "np.maximum({0}, 0)",
@@ -119,8 +119,8 @@ maximum = _each("maximum", _pick(np.maximum), write.call("max"), "np.maximum({al
 minimum = _each("minimum", _pick(np.minimum), write.call("min"), "np.minimum({all})",
                 lambda a, b, y: 1 * (a <= b), lambda a, b, y: 1 * (a > b))
 
-relu_slope = _stepwise("relu_slope", lambda x: 1.0 * (x > 0), write.call("ReLU′"), "np.heaviside({0}, 0)")
-sign = _stepwise("sign", _tidied(np.sign), write.call("sign"), "np.sign({0})")
+relu_slope: Operation = _stepwise("relu_slope", lambda x: 1.0 * (x > 0), write.call("ReLU′"), "np.heaviside({0}, 0)")
+sign: Operation = _stepwise("sign", _tidied(np.sign), write.call("sign"), "np.sign({0})")
 floor = _stepwise("floor", paper.floor, write.between("⌊", "⌋"), "np.floor({0})")
 ceil = _stepwise("ceil", paper.ceil, write.between("⌈", "⌉"), "np.ceil({0})")
 truncate = _stepwise("truncate", paper.truncate, write.call("trunc"), "np.trunc({0})")
@@ -142,8 +142,10 @@ outer = _row("outer", np.outer, write.infix(" ⊗ ", Binding.PRODUCT), "np.outer
 softmax = _row("softmax", _softmax, write.call("softmax"), "np.exp({0} - np.logaddexp.reduce({0}, -1, keepdims=True))",
                pull=(pulls.softmax,))
 cumprod = _row("cumprod", np.cumprod, write.call("cumprod"), "np.cumprod({0})", pull=(pulls.cumprod,), spell=np.cumprod)
-cumsum = _row("cumsum", np.cumsum, write.call("cumsum"), "np.cumsum({0})",
+cumsum: Operation = _row("cumsum", np.cumsum, write.call("cumsum"), "np.cumsum({0})",
               pull=(lambda g, x, y: cumsum(g[::-1])[::-1],), spell=np.cumsum)
+one_hot = _row("one_hot", lambda at, size: np.equal.outer(at, np.arange(size)).astype(float), write.call("onehot"),
+               "np.eye({1})[{0}]", operands=1)
 ranked = _row("ranked", paper.ranked, write.call("order"), "np.argsort(-{0}, kind='stable')")
 
 total = _reduction("total", paper.total, write.prefix("Σ"), "np.sum", pulls.total, np.sum)
@@ -156,6 +158,8 @@ norm = _row("norm", lambda x: paper.tidy(np.linalg.norm(paper.real(x), axis=-1))
             "np.linalg.norm({0}, axis=-1)", pull=(pulls.norm,), spell=_spelled_norm)
 
 index = _move("index", _index, _unwritten, "{0}[{1}]")
+pick = _move("pick", lambda rows, at: rows[np.arange(len(at)), at.astype(int)], _unwritten,
+             "{0}[np.arange(len({1})), {1}]")
 transpose = _move("transpose", np.transpose, lambda x: write.Power(x, write.Word("T")), "{0}.T")
 column = _move("column", lambda x: np.reshape(x, (-1, 1)), _unwritten, "np.reshape({0}, (-1, 1))")
 reshape = _move("reshape", np.reshape, _unwritten, "np.reshape({all})")

@@ -43,13 +43,18 @@ def matmul_right(g: Any, a: Any, b: Any, _: Any) -> Any:
     return a.T @ g
 
 
+def _axis(rest: tuple[Any, ...]) -> Any:
+    """After a reduction's operand come its axis, if it has one, and its result."""
+    return _value(rest[0]) if len(rest) == 2 else None
+
+
 def _spread(reduced: Any, axis: Any) -> Any:
     """Give a reduction's result back the axis that it lost, so that it broadcasts over the operand."""
-    return OPERATIONS["column"](reduced) if _value(axis) in (1, -1) and _ndim(reduced) else reduced
+    return OPERATIONS["column"](reduced) if axis in (1, -1) and _ndim(reduced) else reduced
 
 
 def total(g: Any, x: Any, *rest: Any) -> Any:
-    return _spread(g, rest[0] if len(rest) == 2 else None) * np.ones(np.shape(_value(x)))
+    return _spread(g, _axis(rest)) * np.ones(np.shape(_value(x)))
 
 
 def mean(g: Any, x: Any, *rest: Any) -> Any:
@@ -58,18 +63,18 @@ def mean(g: Any, x: Any, *rest: Any) -> Any:
 
 def extreme(g: Any, x: Any, *rest: Any) -> Any:
     """All of the gradient goes to the first entry that is the largest (or the smallest)."""
-    *axis, y = map(_value, rest)
-    hits = _value(x) == _value(_spread(y, axis[0] if axis else None))
-    return total(g, x, *rest) * (hits & (np.cumsum(hits, *axis).reshape(np.shape(hits)) == 1))
+    axis = _axis(rest)
+    hits = _value(x) == _value(_spread(rest[-1], axis))
+    return total(g, x, *rest) * (hits & (np.cumsum(hits, axis).reshape(np.shape(hits)) == 1))
 
 
 def product(g: Any, x: Any, *rest: Any) -> Any:
     """The product of the other entries, found without dividing: one of them may be 0."""
-    *axis, _ = map(_value, rest)
+    axis = _axis(rest)
     zero = np.equal(_value(x), 0)
     safe = np.where(zero, 1.0, paper.real(_value(x)))
-    others = np.prod(safe, *axis, keepdims=True) / safe
-    return total(g, x, *rest) * np.where(np.sum(zero, *axis, keepdims=True) > zero, 0.0, others)
+    others = np.prod(safe, axis, keepdims=True) / safe
+    return total(g, x, *rest) * np.where(np.sum(zero, axis, keepdims=True) > zero, 0.0, others)
 
 
 def cumprod(g: Any, x: Any, _: Any) -> Any:

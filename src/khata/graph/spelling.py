@@ -17,6 +17,7 @@ MOST_SIDE = 8  # rows or columns of a matrix, likewise
 MOST_OPERANDS = 64  # entries that may take part in a product spelled out
 
 _REDUCTIONS = {"Σ": "sum", "Π": "prod"}
+_AT_A_GLANCE = (ops.largest, ops.smallest, ops.one_hot)
 _OPPOSITES = {ops.less: ops.at_least, ops.at_most: ops.greater, ops.greater: ops.at_most, ops.at_least: ops.less}
 
 
@@ -27,7 +28,7 @@ def literal(value: Value, digits: int = DIGITS, *, commas: bool = True) -> Term:
     if isinstance(value, np.ndarray | list | tuple):
         return write.vector(_entries(value, MOST_ENTRIES, digits))
     if isinstance(value, dict):
-        pairs = _short(list(value.items()), MOST_ENTRIES, lambda pair: _pair(*pair, digits), ELLIPSIS)
+        pairs = _short(list(value), MOST_ENTRIES, lambda key: _pair(key, value[key], digits), ELLIPSIS)
         return write.Fence("{", write.joined(pairs), "}")
     if isinstance(value, bool | np.bool_):
         return Number(str(int(value)))
@@ -64,8 +65,11 @@ def formula(node: Node, digits: int = DIGITS) -> Term:
     def leaf(node: Node, commas: bool) -> Term | None:
         if isinstance(node, Named):
             return Symbol(node.symbol)
-        if node.op is ops.index and isinstance(node.inputs[0], Named):
-            return Symbol(entry_symbol(node.inputs[0].symbol, node.inputs[1].value))
+        if node.op in (ops.index, ops.pick) and isinstance(whole := node.inputs[0], Named):
+            at = node.inputs[1]
+            return Symbol(
+                f"{whole.symbol}[{at.symbol}]" if isinstance(at, Named) else entry_symbol(whole.symbol, at.value)
+            )
         return None if node.op and node.op.notation else literal(node.value, digits, commas=commas)
 
     return _written(node, leaf, "·")
@@ -86,7 +90,7 @@ def is_looked_up(node: Node) -> bool:
     """Whether a node's value is simply at hand: an input, a step, a procedure's answer, or a piece of one of them."""
     if node.op is None or isinstance(node, Named) or node.op.notation is None:
         return True
-    return node.op.moves and all(map(is_looked_up, node.inputs[: node.op.operands]))
+    return (node.op.moves or node.op in _AT_A_GLANCE) and all(map(is_looked_up, node.inputs[: node.op.operands]))
 
 
 def _written(node: Node, leaf: Callable[[Node, bool], Term | None], times: str, commas: bool = True) -> Term:

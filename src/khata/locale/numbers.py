@@ -3,6 +3,7 @@
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 DIGITS = 4
@@ -35,6 +36,7 @@ def rounded(value: Decimal, places: int) -> Decimal:
     return value.quantize(Decimal(1).scaleb(-places), context=_PAPER)
 
 
+@lru_cache(maxsize=4096, typed=True)  # a solution writes each value several times
 def figures(value: Real, digits: int = DIGITS) -> Figures:
     """Write a value to `digits` decimals. One that ends sooner is written as it is, with no padding."""
     if isinstance(value, int) and abs(value) < 10**12:

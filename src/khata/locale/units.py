@@ -28,7 +28,7 @@ DECIMAL_BYTES: Scale = {f"{prefix}B": 1000**power for power, prefix in enumerate
 TIMES: Scale = {"µs": Fraction(1, 10**6), "ms": Fraction(1, 1000), "s": 1, "min": 60, "hours": 3600, "days": 86400}
 
 
-def fitting(value: Real, unit: Unit | None) -> list[tuple[Real, str]]:
+def fitting(value: Real, unit: Unit | None) -> list[tuple[float, str]]:
     """The same amount in handier units, if there are any: 6442450944 bytes is 6 GiB, or 6.44 GB."""
     if unit is Unit.FRACTION:
         return [(float(value * 100), "%")] if value else []
@@ -39,5 +39,6 @@ def fitting(value: Real, unit: Unit | None) -> list[tuple[Real, str]]:
     return []
 
 
-def _largest_fit(value: Real, scale: Scale) -> list[tuple[Real, str]]:
-    return [(float(value / size), name) for name, size in scale.items() if abs(value) >= size][-1:]
+def _largest_fit(value: Real, scale: Scale) -> list[tuple[float, str]]:
+    sizes = [(float(value / size), name) for name, size in scale.items()]
+    return [(amount, name) for amount, name in sizes if abs(amount) >= 1][-1:]

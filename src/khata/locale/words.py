@@ -27,6 +27,8 @@ Table = Mapping[str, Any]
 
 def language(lang: str | None = None) -> str:
     """The language asked for; failing that KHATA_LANG, then the locale, then English."""
+    if lang in LANGUAGES:
+        return lang
     settings = (lang, *map(os.environ.get, ("KHATA_LANG", "LC_ALL", "LC_MESSAGES", "LANG")))
     chosen = next(filter(None, settings), "en")[:2].lower()
     if lang and chosen not in LANGUAGES:
@@ -93,7 +95,7 @@ class _Prose(string.Formatter):
         if isinstance(value, list | tuple):
             return self._join([self.format_field(item, format_spec) for item in value], format_spec)
         if "|" in format_spec:
-            return format_spec.split("|")[value != 1]
+            return format_spec.split("|")[0 if value == 1 else 1]
         if format_spec == "code":
             return f"`{value}`"
         if isinstance(value, bool):
@@ -111,12 +113,16 @@ class _Prose(string.Formatter):
         if style == "math":
             return str(figures(value, MOST_DIGITS if len(repr(value)) < MOST_DIGITS else DIGITS))
         if style == "%":
-            return in_prose(float(value * 100), self.lang, 1 if abs(value) >= 0.1 else 2) + "%"
+            return in_prose(float(value * 100), self.lang, 1 if abs(float(value)) >= 0.1 else 2) + "%"
         if style in ("bytes", "seconds"):
             unit = Unit[style.upper()]
             amount, name = next(iter(fitting(value, unit)), (value, unit.value))
-            return f"{in_prose(amount, self.lang, 2)} {_common.under('units')(name).text(self.lang)}"
+            return f"{in_prose(amount, self.lang, 2)} {unit_name(name, amount).text(self.lang)}"
         return in_prose(value, self.lang, int(style or DIGITS))
 
 
 _common = Words("common")
+
+
+def unit_name(unit: str, amount: Any) -> Message:
+    return _common.under("units")(unit, n=amount if isinstance(amount, int | float) else 0)

@@ -1,0 +1,1 @@
+"""Fine-tuning, compressing and prompting a trained model."""

@@ -1,0 +1,1 @@
+"""VAEs, GANs and diffusion."""

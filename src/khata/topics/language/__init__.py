@@ -1,0 +1,1 @@
+"""Tokenising, scoring and decoding text."""

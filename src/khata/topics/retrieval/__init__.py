@@ -1,0 +1,1 @@
+"""Finding documents, and judging what was found."""
