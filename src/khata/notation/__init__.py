@@ -1,0 +1,29 @@
+"""The only parser: what people type becomes numbers, arrays and graph nodes. Nothing typed is ever run.
+
+>>> read_number("১০ লাখ"), read_array("1 1 0; 0 0 1")
+(1000000, [[1, 1, 0], [0, 0, 1]])
+
+Text passes through `markup` (LaTeX and Markdown), `tokens`, `phrasing` (what a word or a space means where it stands),
+`parser` and `building`. The other modules each read one kind of thing with those.
+"""
+
+from khata.notation.answers import Answer, Expected, Quantity, read_answer, read_answers
+from khata.notation.errors import NotationError
+from khata.notation.pieces import read_tokens
+from khata.notation.programs import read_program
+from khata.notation.values import read_array, read_assignments, read_flag, read_number
+
+__all__ = [
+    "Answer",
+    "Expected",
+    "NotationError",
+    "Quantity",
+    "read_answer",
+    "read_answers",
+    "read_array",
+    "read_assignments",
+    "read_flag",
+    "read_number",
+    "read_program",
+    "read_tokens",
+]

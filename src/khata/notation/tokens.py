@@ -1,0 +1,130 @@
+"""Cut text into numbers, names and signs, giving each sign one spelling however it was typed."""
+
+import re
+from enum import Enum
+from functools import cache
+
+NUMBER, NAME, UNIT, END = "number", "name", "unit", "end"
+OPENERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉"}
+CLOSERS = frozenset(OPENERS.values())
+
+
+class Token:
+    """`kind` is NUMBER, NAME, UNIT or the sign itself. `gap` is the width of the space before it."""
+
+    __slots__ = ("end", "gap", "kind", "start", "text")
+
+    def __init__(self, kind: str, text: str, start: int, end: int, gap: int = 0) -> None:
+        self.kind, self.text, self.start, self.end, self.gap = kind, text, start, end, gap
+
+    def turned(self, kind: str, text: str = "") -> "Token":
+        """Another token in this one's place."""
+        return Token(kind, text or kind, self.start, self.end, self.gap)
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Commas(Enum):
+    """What a comma between digits does. Each value is the pattern of a number that holds one."""
+
+    GROUP = r"(?<!\d,)(?:[1-9]\d?(?:,\d\d){1,9},\d{3}|[1-9]\d{0,2}(?:[, \u2009]\d{3}(?!\d)){1,12}+)(?!\d|,\d)(?:\.\d+)?"
+    DECIMAL = r"(?<!\d,)(?:[1-9]\d{0,2}(?:\.\d{3}){1,9}|\d++),\d++(?![,.]\d)"
+    SEPARATE = r"[1-9]\d{0,2}(?:\u2009\d{3}(?!\d)){1,12}"
+
+
+# Only characters that change nothing but the look are folded. NFKC would turn 10² into 102.
+_LOOKALIKES = {
+    "-": "−–‐‑‒﹣－",
+    "×": "✕✖⨯",
+    "·": "⋅∙•",
+    "*": "∗＊",
+    "/": "⁄∕",
+    "=": "＝",
+    "+": "＋",
+    "≈": "≃≅∼≒",
+    "→": "⇒⟹⟶➔➜↦⇨",
+    "μ": "µ",
+    "Σ": "∑",
+    "Π": "∏",
+    "'": "′’",
+    "\u2009": "\u202f\u200a",
+    " ": "\u00a0\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff",
+}
+_FOLDED = str.maketrans(
+    "০১২৩৪৫৬৭৮৯" + "".join(_LOOKALIKES.values()),
+    "0123456789" + "".join(plain * len(others) for plain, others in _LOOKALIKES.items()),
+)
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺˙·", "0123456789-+..")
+_SPELLINGS = {
+    **{"**": "^", "÷": "/", "//": "⫽", "==": "=", ":=": "=", "←": "=", "~=": "≈", "=~": "≈", "~": "≈", "...": "…"},
+    **{"->": "→", "-->": "→", "=>": "→", "==>": "→", "<=": "≤", ">=": "≥", "!=": "≠", ".T": "ᵀ", "||": "‖", "।": "."},
+}
+_VULGAR = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅕": "15", "⅙": "16", "⅛": "18"}
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΟΡΤ-ϵḀ-ỿ\u0980-\u09ffℓ∂∇"
+_MARKED_UP = re.compile(r"[\\$`{]|(?<![\w)*])\*\*?[^\s*]")
+
+
+@cache
+def _pattern(commas: Commas) -> re.Pattern[str]:
+    return re.compile(
+        rf"""([^\S\n]*+)(?:
+            ((?:({commas.value})|\d++(?:_\d+)*+(?:\.\d++|\.(?=[,\]]|\ +[-\d].{{0,200}}\]|e[-+]\d))?|(?<![\w.)])\.\d++)
+                (?:[eE][-+]?\d++)?)
+          | (?:(?:np|numpy|torch|math|F)\.(?:linalg\.)?)?
+            ((?<=[\d)])[xX](?=\.?\d)|[{_LETTERS}][{_LETTERS}\d_\u0300-\u036f₀-ₜᵢⱼ\u200c\u200d]*+'*+)
+          | ([⁻⁺]?[⁰¹²³⁴-⁹]++(?:[˙·][⁰¹²³⁴-⁹]++)?)
+          | (\*\*|//|--?>|==?>|[=:~<>!]=|=~|\.\.\.|\.T\b|\|\||\S|\n|\Z))""",
+        re.VERBOSE,
+    )
+
+
+def folded(text: str) -> str:
+    """The text with ASCII digits and one spelling of each sign. Every character keeps its place."""
+    return text if text.isascii() else text.translate(_FOLDED)
+
+
+def tokenize(text: str, commas: Commas = Commas.GROUP) -> list[Token]:
+    """The tokens of plain text, LaTeX or Markdown, each with its place in `text`."""
+    if not _MARKED_UP.search(text):
+        return _scan(folded(text), commas)
+    from khata.notation.markup import undressed
+
+    plain, place = undressed(text)
+    tokens = _scan(folded(plain), commas)
+    for token in tokens:
+        token.start, token.end = place(token.start), place(token.end - 1) + 1
+    return tokens
+
+
+def _scan(text: str, commas: Commas) -> list[Token]:
+    tokens: list[Token] = []
+    add = tokens.append
+    for found in _pattern(commas).finditer(text):
+        space, digits, grouped, name, raised, sign = found.groups()
+        start, end = found.span()
+        gap = len(space)
+        start += gap
+        if digits:
+            add(Token(NUMBER, _ungrouped(digits, commas) if grouped else digits.replace("_", ""), start, end, gap))
+        elif name:
+            add(Token(NAME, name, start, end, gap))
+        elif raised:
+            exponent = raised.translate(_LOWERED)
+            add(Token("^", "^", start, start, gap))
+            tokens += [Token("-", "-", start, start)] * (exponent[0] == "-")
+            add(Token(NUMBER, exponent.lstrip("+-"), start, end))
+        elif sign in _VULGAR:
+            top, bottom = _VULGAR[sign]
+            kinds = ("(", "("), (NUMBER, top), ("/", "/"), (NUMBER, bottom), (")", ")")
+            tokens += [Token(kind, part, start, end, gap * (kind == "(")) for kind, part in kinds]
+        elif sign:
+            sign = _SPELLINGS.get(sign, sign)
+            add(Token(sign, sign, start, end, gap))
+    return tokens
+
+
+def _ungrouped(digits: str, commas: Commas) -> str:
+    if commas is Commas.DECIMAL:
+        return digits.replace(".", "").replace(",", ".")
+    return digits.replace(",", "").replace(" ", "").replace("\u2009", "")
