@@ -1,0 +1,39 @@
+"""Print anything that khata returns, in any format.
+
+A view (`views/<class name>.py`) lays a thing out as a `Document`, and a format prints documents. So a new thing
+needs one view and appears in every format, and a new format prints every thing. Each is imported when first asked for.
+
+To print mathematics in a page of your own, use `mathml.mathml`, `tex.tex` or `typst.typst` on a term, and
+`html.sentence` or `document.pieces` on a sentence with `backticks`.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from khata.locale import InputError, Words, did_you_mean, language, quoted
+
+FORMATS = ("text", "json", "markdown", "latex", "html")
+SOLUTION_FORMATS = (*FORMATS, "python")
+
+_TERMINAL = ("width", "colour")
+
+
+def render(thing: Any, format: str, lang: str | None = None, **options: Any) -> str:
+    """`width` and `colour` fit text to a terminal. Other options, such as `digits`, go to the thing's view."""
+    lang, kind = language(lang), type(thing).__name__.lower()
+    known = SOLUTION_FORMATS if kind == "solution" else FORMATS
+    if format not in known:
+        unknown = Words("render")("unknown-format", format=quoted(format), formats=", ".join(known))
+        raise InputError(unknown, did_you_mean(str(format), known))
+    terminal = {name: options.pop(name) for name in _TERMINAL if name in options}
+    if format == "json":
+        import json
+
+        return json.dumps(thing.to_dict(lang, **options), ensure_ascii=False, allow_nan=False, indent=2)
+    if format == "python":
+        from khata.render.python import program
+
+        return program(thing, lang)
+    document = import_module(f"{__name__}.views.{kind}").document(thing, lang, **options)
+    printed: str = import_module(f"{__name__}.{format}").printed(document, **(terminal if format == "text" else {}))
+    return printed
