@@ -5,10 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from khata.locale import InputError
+    from khata.marking import Marks, mark
+    from khata.practice import Question, question
     from khata.sheet import Sheet, Solution, calculation
     from khata.topics import calculations, solve
 
-__all__ = ["InputError", "Sheet", "Solution", "calculation", "calculations", "solve"]
+__all__ = [
+    "InputError",
+    "Marks",
+    "Question",
+    "Sheet",
+    "Solution",
+    "calculation",
+    "calculations",
+    "mark",
+    "question",
+    "solve",
+]
 
 # A room is imported when first used, so that a command pays only for what it does.
 _ROOMS = {

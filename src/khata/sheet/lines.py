@@ -51,8 +51,7 @@ def compared(comparison: Node, digits: int) -> list[Term]:
 
 
 def amount(value: Value, unit: Unit | None, digits: int, lang: str) -> Term:
-    number = literal(value, digits)
-    return _measured(number, value, unit.value, lang) if unit else number
+    return measured(value, unit.value, digits, lang) if unit else literal(value, digits)
 
 
 def cell(content: Any, digits: int, lang: str) -> Term:
@@ -74,18 +73,15 @@ def _chain(*stages: Term) -> Row:
     return joined([stage for n, stage in enumerate(stages) if written[n] not in written[n + 1 :]], EQUALS)
 
 
-def _measured(number: Term, value: Value, unit: str, lang: str) -> Term:
-    name = unit_name(unit, value).text(lang)
+def measured(value: Value, unit: str, digits: int, lang: str) -> Term:
+    number, name = literal(value, digits), unit_name(unit, value).text(lang)
     return Row((number, Word(name)) if unit == "%" else (number, Sign(" "), Word(name)), Binding.PRODUCT)
 
 
 def _handier(value: Value, unit: Unit | None, digits: int, lang: str) -> list[Term]:
     if unit is None or np.ndim(value):
         return []
-    return [
-        _measured(literal(size, min(digits, 2) if size >= 1 else digits), size, name, lang)
-        for size, name in fitting(value, unit)
-    ]
+    return [measured(size, name, min(digits, 2) if size >= 1 else digits, lang) for size, name in fitting(value, unit)]
 
 
 def _numbers(work: Node, digits: int) -> Term:

@@ -34,6 +34,11 @@ class Worked(NamedTuple):
     lines: list[Term]
 
     @property
+    def has_formula(self) -> bool:
+        """A procedure's answer, or a plain number, has none."""
+        return plain(self.formula).replace("·", "×") != plain(self.substitution)
+
+    @property
     def shape(self) -> tuple[int, ...]:
         """The shape to show beside it: a list of counts has none worth showing."""
         value = self.step.node.value

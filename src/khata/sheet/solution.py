@@ -40,6 +40,7 @@ class Shown:
 class Solution(Shown):
     def __init__(self, calculation: "Calculation", sheet: Sheet) -> None:
         self.calculation, self.sheet = calculation, sheet
+        self._variants: dict[Any, Solution | None] = {}
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -47,7 +48,7 @@ class Solution(Shown):
         return {name: plain_data(self.value(name)) for name in self.sheet.results}
 
     def __getitem__(self, name: str) -> Any:
-        return self.results[self.known(name)]
+        return plain_data(self.value(self.known(name)))
 
     def __contains__(self, name: object) -> bool:
         return name in self.sheet.results
@@ -111,6 +112,14 @@ class Solution(Shown):
             return self.calculation.run({**self.sheet.inputs, **(changed or {})}, slips, override)
         except (ValueError, LookupError, TypeError):  # a wrong rule or a learner's value may lead anywhere
             return None
+
+    def variant(self, slips: tuple[Slip, ...], conventions: tuple[tuple[str, str], ...] = ()) -> "Solution | None":
+        """`rerun`, remembered: every answer to one problem is held against the same few variants."""
+        if not slips and not conventions:
+            return self
+        if (slips, conventions) not in self._variants:
+            self._variants[slips, conventions] = self.rerun(*slips, changed=dict(conventions))
+        return self._variants[slips, conventions]
 
     def page(self, lang: str | None = None, digits: int = DIGITS) -> "Page":
         """The worked solution, ready for any format to print."""

@@ -1,0 +1,5 @@
+"""Judging a learner's numbers: final answers with `mark`, and lines of working with `check`."""
+
+from khata.marking.marks import VERDICTS, Mark, Marks, Wanted, mark
+
+__all__ = ["VERDICTS", "Mark", "Marks", "Wanted", "mark"]
