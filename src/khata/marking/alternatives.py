@@ -32,9 +32,13 @@ class Route(NamedTuple):
     general: tuple[str, ...] = ()
     factor: Real = 1
 
-    def __add__(self, other: Any) -> "Route":
+    def then(self, other: "Route") -> "Route":
         return Route(
-            *(mine + theirs for mine, theirs in zip(self[:4], other[:4], strict=True)), self.factor * other.factor
+            self.slips + other.slips,
+            self.conventions + other.conventions,
+            self.pinned + other.pinned,
+            self.general + other.general,
+            self.factor * other.factor,
         )
 
     @property
@@ -117,7 +121,7 @@ class Alternatives:
         """Two departures at once: a mistake on top of a follow-through, a convention or another mistake."""
         singles = [found.route for found in (*self.followed, *self.conventional, *self.mistaken)]
         pairs = (
-            first + second
+            first.then(second)
             for first, second in combinations(singles, 2)
             if not set(first.mistakes) & set(second.mistakes)
             and not (first.pinned and second.pinned)

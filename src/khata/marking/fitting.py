@@ -26,7 +26,7 @@ class Digits:
     def __init__(self, answer: Answer) -> None:
         self.answer, self.entries = answer, answer.entries
         self.written = [_written(entry) for entry in self.entries]
-        self.largest = max(range(len(self.entries)), key=lambda n: abs(self.entries[n].value))
+        self.largest = max(range(len(self.entries)), key=lambda n: abs(float(self.entries[n].value)))
         self.lead = self.written[self.largest]  # a vector is as precise as its largest entry
         self.significant = significant(self.lead)
         self.place = min(last_place(digits) for digits in self.written)

@@ -39,7 +39,10 @@ def _distractors(
     ways: Alternatives, form: Form, draw: Draw, trap: str | None
 ) -> Iterator[tuple[list[Any], tuple[int, ...], str | None]]:
     truth = ways.truth
-    for outcome in sorted(ways.mistaken, key=lambda outcome: outcome.route.mistakes != (trap,)):
+    # The trap asked for, then each mistake once, then the other ways of making them
+    ranked = sorted(ways.mistaken, key=lambda outcome: outcome.route.mistakes != (trap,))
+    firsts = {outcome.route.mistakes: outcome for outcome in reversed(ranked)}
+    for outcome in sorted(ranked, key=lambda outcome: outcome is not firsts[outcome.route.mistakes]):
         if outcome.route.mistakes == (trap,) or _is_tempting(outcome, ways):
             # Where two mistakes give one value, marking names the first; the choice must carry that name.
             first = next(other for other in ways.mistaken if not form.tells_apart(other.entries, outcome.entries))

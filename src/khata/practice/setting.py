@@ -103,7 +103,7 @@ def _can_end_on(variant: Question, result: str) -> bool:
 
 
 def _flaws(variant: Question) -> int:
-    """How far a variant is from fair: an answer of 0, no trap to fall into, or mistakes that look like something else."""
+    """How far a variant is from fair: an answer of 0, no trap to fall into, or mistakes that look alike."""
     main = variant.asked[-1]
     ways, form = variant.ways[main], variant.forms[main]
     truth = ways.truth.entries
