@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from khata.locale import InputError
     from khata.marking import Marks, mark
+    from khata.models import model
     from khata.practice import Question, question
     from khata.sheet import Sheet, Solution, calculation
     from khata.topics import calculations, solve
@@ -19,6 +20,7 @@ __all__ = [
     "calculation",
     "calculations",
     "mark",
+    "model",
     "question",
     "solve",
 ]

@@ -1,0 +1,25 @@
+"""`khata model SOURCE key=value ...`: a real model's size, from its config.json."""
+
+import click
+
+from khata.cli._shared import command, digits_option, format_option, inputs_argument, show, tell
+from khata.locale import Words
+from khata.render import SOLUTION_FORMATS
+
+say = Words("models", ("cli",))
+
+
+@command(say)
+@click.argument("source", required=False, type=click.Path(readable=False))
+@inputs_argument
+@format_option(*SOLUTION_FORMATS)
+@digits_option
+def main(source: str | None, inputs: dict[str, str], format: str, digits: int) -> None:
+    from khata.models import MOST_BYTES, known_models, model
+
+    if source is None:
+        tell(say("known"))
+        click.echo("\n".join(f"  {name}" for name in known_models()))
+    else:
+        piped = click.get_binary_stream("stdin").read(MOST_BYTES + 1) if source == "-" else None
+        show(model(source if piped is None else piped, **inputs), format, digits=digits)
