@@ -104,6 +104,19 @@ def joined(terms: Iterable[Term], sign: Sign = COMMA) -> Row:
     return Row([part for term in terms for part in (sign, term)][1:])
 
 
+def stages(line: Term) -> list[Term]:
+    """What stands between a line's equals signs."""
+    if not isinstance(line, Row) or EQUALS not in line.parts:
+        return [line]
+    runs: list[list[Term]] = [[]]
+    for part in line.parts:
+        if part is EQUALS:
+            runs.append([])
+        else:
+            runs[-1].append(part)
+    return [run[0] if len(run) == 1 else Row(run) for run in runs]
+
+
 def vector(terms: Iterable[Term]) -> Fence:
     return Fence("(", joined(terms), ")")
 

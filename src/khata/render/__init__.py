@@ -15,17 +15,19 @@ from khata.locale import InputError, Words, did_you_mean, language, quoted
 FORMATS = ("text", "json", "markdown", "latex", "html")
 SOLUTION_FORMATS = (*FORMATS, "python")
 
-_TERMINAL = ("width", "colour")
+# Options of the formats. Each is ignored by the formats that do not have it.
+_PRINTING = {"width": "text", "colour": "text", "standalone": "html latex", "level": "html markdown"}
 
 
 def render(thing: Any, format: str, lang: str | None = None, **options: Any) -> str:
-    """`width` and `colour` fit text to a terminal. Other options, such as `digits`, go to the thing's view."""
+    """Options are a format's (see its `printed`) or else the view's, such as a solution's `digits`."""
     lang, kind = language(lang), type(thing).__name__.lower()
     known = SOLUTION_FORMATS if kind == "solution" else FORMATS
     if format not in known:
         unknown = Words("render")("unknown-format", format=quoted(format), formats=", ".join(known))
         raise InputError(unknown, did_you_mean(str(format), known))
-    terminal = {name: options.pop(name) for name in _TERMINAL if name in options}
+    printing = {name: value for name, value in options.items() if format in _PRINTING.get(name, "").split()}
+    options = {name: value for name, value in options.items() if name not in _PRINTING}
     if format == "json":
         import json
 
@@ -35,5 +37,5 @@ def render(thing: Any, format: str, lang: str | None = None, **options: Any) -> 
 
         return program(thing, lang)
     document = import_module(f"{__name__}.views.{kind}").document(thing, lang, **options)
-    printed: str = import_module(f"{__name__}.{format}").printed(document, **(terminal if format == "text" else {}))
+    printed: str = import_module(f"{__name__}.{format}").printed(document, **printing)
     return printed

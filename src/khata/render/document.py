@@ -36,12 +36,11 @@ class Grid:
 
 
 class Verbatim:
-    """One line exactly as typed: a command, or a user's own line, with the characters in `marked` pointed at."""
+    """One line exactly as typed: a command, or a user's own line, with `text[start:stop]` pointed at."""
 
-    __match_args__ = ("text", "marked")
-
-    def __init__(self, text: str, marked: range = range(0)) -> None:
-        self.text, self.marked = text, marked
+    def __init__(self, text: str, start: int = 0, stop: int = 0) -> None:
+        text = harmless(text)
+        self.parts = text[:start], text[start:stop], text[stop:]
 
 
 Block = Prose | Maths | Grid | Verbatim

@@ -7,7 +7,7 @@ in rows.
 from collections.abc import Sequence
 
 from khata.graph.printer import plain
-from khata.graph.terms import EQUALS, Matrix, Row, Sign, Term
+from khata.graph.terms import Matrix, Row, Sign, Term, stages
 from khata.render.columns import cells, filled, hanging, padded, wrapped
 from khata.render.document import Block, Document, Entry, Grid, Maths, Prose, Verbatim, harmless, pieces
 
@@ -21,7 +21,7 @@ _STYLES = {"strong": "1", "quiet": "2", "wrong": "31", "right": "32", "unsure": 
 def printed(document: Document, width: int | None = None, colour: bool = False) -> str:
     pen = _Pen(colour)
     widest = WIDEST_LABEL if width is None else min(WIDEST_LABEL, width - NARROWEST_BODY)
-    labels = [cells(entry.label) for entries in document.sections.values() for entry in entries]
+    labels = [cells(entry.label) for part in document.sections.values() for entry in part if entry.role != "part"]
     margin = max((label for label in labels if label <= widest), default=0) if widest >= 8 else 0
     paragraphs = [pen.prose(document.title, width, "strong")] if document.title else []
     for entries in document.sections.values():
@@ -57,8 +57,8 @@ class _Pen:
                 return self.prose(text, room, tone)
             case Grid(columns, rows):
                 return self.grid(columns, rows, room)
-            case Verbatim(text, marked):
-                return self.verbatim(harmless(text), marked, room)
+            case Verbatim():
+                return self.verbatim(*block.parts, room)
 
     def prose(self, text: str, room: int | None, style: str = "") -> list[str]:
         if not self.colour:
@@ -70,10 +70,10 @@ class _Pen:
     def maths(self, term: Term, room: int | None, *, is_result: bool = False) -> list[str]:
         if room is None and not self.colour:
             return [harmless(plain(term))]
-        stages = _stages(term)
-        written = [harmless(plain(stage)) for stage in stages]
-        last, style = len(stages) - 1, "strong" if is_result else ""
-        has_rows = isinstance(stages[last], Matrix) and len(stages[last].rows) > 1  # type: ignore[attr-defined]
+        *_, answer = chain = stages(term)
+        written = [harmless(plain(stage)) for stage in chain]
+        last, style = len(chain) - 1, "strong" if is_result else ""
+        has_rows = isinstance(answer, Matrix) and len(answer.rows) > 1
         if room is None or (cells(" = ".join(written)) <= room and not has_rows):
             return [" = ".join([*written[:last], self.styled(written[last], style)])]
         if not last:
@@ -81,10 +81,10 @@ class _Pen:
         # The name stays on the first line, and every equals sign stands under the first.
         name, lines = written[0] if cells(written[0]) <= room // 3 else "", []
         margin = cells(name) + 1 if name else 2
-        for n, stage in enumerate(stages[1:], 1):
+        for n, stage in enumerate(chain[1:], 1):
             parts = _broken(stage, room - margin - 2)
             lines += hanging("= ", [self.styled(part, style if n == last else "") for part in parts])
-        return hanging(name + " ", lines) if name else [*_broken(stages[0], room), *hanging(GAP, lines)]
+        return hanging(name + " ", lines) if name else [*_broken(chain[0], room), *hanging(GAP, lines)]
 
     def grid(self, columns: Sequence[str], rows: Sequence[Sequence[Term | str]], room: int | None) -> list[str]:
         """Columns side by side, the last wrapping in what is left. If too little is, each cell gets its own line."""
@@ -112,27 +112,15 @@ class _Pen:
     def cell(self, cell: Term | str, room: int | None) -> list[str]:
         return self.prose(cell, room) if isinstance(cell, str) else self.maths(cell, room)
 
-    def verbatim(self, text: str, marked: range, room: int | None) -> list[str]:
-        if not marked:
-            return [text]
-        before, span, after = text[: marked.start], text[marked.start : marked.stop], text[marked.stop :]
-        if room and cells(text) > room:  # the pointer must stay under its line, so the line may not wrap
+    def verbatim(self, before: str, span: str, after: str, room: int | None) -> list[str]:
+        if not span:
+            return [before + after]
+        if room and cells(before + span + after) > room:  # wrapped, the line would part from its pointer
             side = max(room - cells(span), 8) // 2
             before = before if len(before) <= side else "…" + before[1 - side :]
             after = after if len(after) <= side else after[: side - 1] + "…"
         pointer = " " * cells(before) + self.styled("^" * max(cells(span), 1), "wrong")
         return [before + self.styled(span, "wrong") + after, pointer]
-
-
-def _stages(term: Term) -> list[Term]:
-    """What stands between a line's equals signs."""
-    stages: list[list[Term]] = [[]]
-    for part in term.parts if isinstance(term, Row) and EQUALS in term.parts else (term,):
-        if part is EQUALS:
-            stages.append([])
-        else:
-            stages[-1].append(part)
-    return [parts[0] if len(parts) == 1 else Row(parts) for parts in stages]
 
 
 def _broken(stage: Term, room: int) -> list[str]:

@@ -147,9 +147,13 @@ def assumptions(solution: Solution, lang: str) -> list[str]:
     return [message.text(lang) for message in (*stated, *sheet.assumptions.values())]
 
 
-def step_title(solution: Solution, step: Step, lang: str) -> str:
+def title_of(solution: Solution, step: Step) -> Message | None:
     titles = solution.calculation.words.under("steps")
-    return step.title.text(lang) if step.title else titles(step.name).text(lang) if titles.has(step.name) else ""
+    return step.title or (titles(step.name) if titles.has(step.name) else None)
+
+
+def step_title(solution: Solution, step: Step, lang: str) -> str:
+    return title.text(lang) if (title := title_of(solution, step)) else ""
 
 
 def _block(solution: Solution, line: Step | Table | Message, lang: str, digits: int) -> Worked | Tabled | Remark:
