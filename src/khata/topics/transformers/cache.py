@@ -3,6 +3,7 @@
 from khata.graph import Node, equal
 from khata.locale import Unit
 from khata.sheet import Draw, Inputs, Like, Sheet, calculation, count, dtype
+from khata.topics.transformers.blocks import kv_bytes_per_token
 
 
 def _served_model(draw: Draw) -> Inputs:
@@ -22,25 +23,26 @@ def kv_cache(
     layers: Node = count("L"),
     d_model: Node | None = count("d", default=None),
     head_dim: Node = count("d_h", default=None),
-    heads: Node | None = count("h", default=None),
-    kv_heads: Node | None = count("h_kv", default=Like("heads")),
+    heads: Node = count("h", default=1),
+    kv_heads: Node = count("h_kv", default=Like("heads")),
     tokens: Node = count("T", default=1),
     batch: Node = count("B", default=1),
     dtype: Node = dtype("fp16"),
 ) -> None:
     s.either("d_model", "head_dim")
-    if kv_heads and (heads or d_model):
-        s.require((heads.value if heads else 1) % kv_heads.value == 0, "kv-heads-divide", kv_heads=kv_heads)
-    if d_model and heads:
-        s.require(d_model.value % heads.value == 0, "heads-divide", heads=heads, d_model=d_model)
-        head_dim = s.step("head_dim", d_model / heads, "d_h", aka="d_k, d_head, head size")
+    if d_model or heads.value > 1:
+        s.require(heads.value % kv_heads.value == 0, "kv-heads-divide", heads=heads, kv_heads=kv_heads)
     copies = s.trap(2, k_and_v_counted_once=1)
-    if kv_heads:
-        cached = s.trap(kv_heads, query_heads_used=heads or kv_heads, heads_dropped=1)
-        width = cached * s.trap(head_dim, heads_counted_twice=lambda: (heads or kv_heads) * head_dim)
+    if d_model and heads.value == 1:
+        width = d_model
     else:
-        width = d_model or head_dim
-    per_token = copies * s.trap(layers, layers_dropped=1) * width * dtype
+        if d_model:
+            s.require(d_model.value % heads.value == 0, "heads-divide", heads=heads, d_model=d_model)
+            head_dim = s.step("head_dim", d_model / heads, "d_h", aka="d_k, d_head, head size")
+        queries = heads if heads.value > 1 else kv_heads
+        cached = s.trap(kv_heads, query_heads_used=queries, heads_dropped=1)
+        width = cached * s.trap(head_dim, heads_counted_twice=lambda: queries * head_dim)
+    per_token = kv_bytes_per_token(s.trap(layers, layers_dropped=1), width, dtype, copies)
     per_token = s.result("bytes_per_token", per_token, "m", Unit.BYTES, aka="per token")
     total = s.result("bytes", per_token * tokens * s.trap(batch, batch_dropped=1), "M", Unit.BYTES, aka="total, cache")
     s.check("by-tensor", lambda: equal(batch * tokens * width * dtype * (2 * layers), total))
