@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, BinaryIO
 
 from khata.locale import InputError, Message, quoted
 from khata.practice.progress.attempts import CREDIT, TIMES, Attempt, milliseconds, portable, say
@@ -28,6 +28,10 @@ def to_json(attempts: Iterable[Attempt]) -> str:
     """The file's text, with a line for each attempt."""
     lines = ",\n".join([json.dumps(attempt.to_dict()) for attempt in attempts])
     return json.dumps(to_dict([])).replace("[]", f"[\n{lines}\n]") + "\n"
+
+
+def from_stream(stream: BinaryIO, name: str) -> list[Attempt]:
+    return from_json(stream.read(MOST_BYTES + 1), name)
 
 
 def from_json(content: str | bytes, name: str = "progress") -> list[Attempt]:

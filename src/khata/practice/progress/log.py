@@ -60,13 +60,12 @@ class Log:
         return None
 
     def _set_aside(self, trouble: Message) -> Message:
-        for folder in (lambda: self.folder, lambda: Path(tempfile.gettempdir())):
+        for folder in (self.folder, None):
             with suppress(OSError):
-                spare = self._spare or folder() / self._spare_name
+                spare = (folder or Path(tempfile.gettempdir())) / self._spare_name
                 _replace(spare, exchange.to_json(self.unsaved))
                 self._spare = spare
                 return _log("set-aside", trouble=trouble, spare=spare)
-            self._spare = None
         return _log("not-saved", trouble=trouble)
 
     def attempts(self) -> list[Attempt]:
@@ -117,7 +116,7 @@ def read(file: Path) -> list[Attempt]:
     """The attempts in an exchange file."""
     try:
         with file.open("rb") as stream:
-            return exchange.from_json(stream.read(exchange.MOST_BYTES + 1), str(file))
+            return exchange.from_stream(stream, str(file))
     except OSError as error:
         raise InputError(_errors("unreadable", name=file, cause=error.strerror)) from None
 
