@@ -1,5 +1,7 @@
 """`khata model SOURCE key=value ...`: a real model's size, from its config.json."""
 
+import sys
+
 import click
 
 from khata.cli._shared import command, digits_option, format_option, inputs_argument, show, tell
@@ -21,5 +23,5 @@ def main(source: str | None, inputs: dict[str, str], format: str, digits: int) -
         tell(say("known"))
         click.echo("\n".join(f"  {name}" for name in known_models()))
     else:
-        piped = click.get_binary_stream("stdin").read(MOST_BYTES + 1) if source == "-" else None
+        piped = sys.stdin.buffer.read(MOST_BYTES + 1) if source == "-" else None
         show(model(source if piped is None else piped, **inputs), format, digits=digits)

@@ -8,7 +8,8 @@ from khata.locale import InputError, Message, Words, did_you_mean, quoted
 from khata.models.blocks import Matrix, Role
 from khata.models.config import refuse
 from khata.models.parameters import Counted, multiple
-from khata.sheet import Kind, Sheet
+from khata.sheet import Either, Kind, Sheet
+from khata.topics.adaptation.lora import adapter_params
 
 ALL_LINEAR = "all-linear"
 MOST_TARGETS = 100
@@ -46,15 +47,10 @@ def lora(s: Sheet, tensors: list[Counted], rank: Node, targets: list[str]) -> No
         groups.setdefault((scope if copies else "", copies), []).append(matrix)
     terms = []
     for number, ((_, copies), matrices) in enumerate(groups.items(), 1):
-        name, symbol = (f"adapters_{number}", f"A_{number}") if len(groups) > 1 else ("adapters", "A")
-        s.note(("adapted-once", "adapted", "adapted-experts")[len(copies)], modules=_names(matrices))
-        term: Node = s.step(
-            name,
-            _adapters(s, matrices, rank),
-            symbol,
-            title="adapters",
-            aka="" if len(groups) > 1 else "lora per layer",
-        )
+        note = ("adapted-once", "adapted", "adapted-experts")[len(copies)]
+        s.note(note, modules=_names(matrices), layers=copies[0] if copies else 0)
+        suffix = f"_{number}" if len(groups) > 1 else ""
+        term: Node = s.step(f"adapters{suffix}", _adapters(s, matrices, rank), f"A{suffix}", title="adapters")
         for count in reversed(copies):
             term = count * term
         terms.append(term)
@@ -62,17 +58,19 @@ def lora(s: Sheet, tensors: list[Counted], rank: Node, targets: list[str]) -> No
 
 
 def _adapters(s: Sheet, matrices: list[Matrix], rank: Node) -> Node:
+    """Matrices of one shape, either way round, are gathered into one term."""
     shapes: dict[frozenset[Node], list[Matrix]] = {}
     for matrix in matrices:
-        # A mistake that looks at one side only must see which way round each matrix is.
-        is_lopsided = s.slips("one-factor-only") | s.slips("square-assumed")
-        shapes.setdefault(frozenset({matrix.d_in} if is_lopsided else {matrix.d_in, matrix.d_out}), []).append(matrix)
-    return added(multiple(len(alike), _adapter(s, alike[0], rank)) for alike in shapes.values())
-
-
-def _adapter(s: Sheet, matrix: Matrix, rank: Node) -> Node:
-    d_in = matrix.d_in
-    return rank * s.trap(d_in + s.trap(matrix.d_out, square_assumed=d_in), one_factor_only=d_in)
+        shapes.setdefault(frozenset({matrix.d_in, matrix.d_out}), []).append(matrix)
+    right = added(multiple(len(same), adapter_params(same[0].d_in, same[0].d_out, rank)) for same in shapes.values())
+    return s.trap(
+        right,
+        one_factor_only=Either(
+            lambda: added(rank * matrix.d_in for matrix in matrices),
+            lambda: added(rank * matrix.d_out for matrix in matrices),
+        ),
+        square_assumed=lambda: added(adapter_params(matrix.d_in, matrix.d_in, rank) for matrix in matrices),
+    )
 
 
 def _chosen(s: Sheet, tensors: list[Counted], targets: list[str]) -> list[tuple[Matrix, tuple[Node, ...], str]]:

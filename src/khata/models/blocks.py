@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from khata.graph import Node, constant
 from khata.models.sizes import Condition, Sizes
+from khata.topics.transformers.blocks import norm_params
 
 
 class Role(Enum):
@@ -57,6 +58,10 @@ def linear(
     return Block("head", lambda n: [Matrix(path, _size(n, d_in), _size(n, d_out), bias, role)])
 
 
+def projection(path: str, d_in: Size, d_out: Size, role: Role = Role.LINEAR) -> Block:
+    return linear(path, d_in, d_out, bias=False, role=role).under("projections")
+
+
 def vector(size: str, component: str) -> Block:
     return Block(component, lambda n: [Loose(n[size])])
 
@@ -71,13 +76,11 @@ def table(path: str, rows: str = "vocab", columns: str = "width", *, spare: int 
 
 
 def layer_norm(count: int = 1, size: Size = "width") -> Block:
-    """A scale and a shift for each feature."""
-    return Block("norms", lambda n: [Loose(_size(n, size), 2 * count)])
+    return Block("norms", lambda n: [Loose(norm_params(_size(n, size)), count)])
 
 
 def rms_norm(count: int = 1, size: str = "width") -> Block:
-    """A scale for each feature."""
-    return Block("norms", lambda n: [Loose(n[size], count)])
+    return Block("norms", lambda n: [Loose(norm_params(n[size], bias=False), count)])
 
 
 def patches(path: str, positions: str = "") -> Block:

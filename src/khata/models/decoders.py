@@ -13,6 +13,7 @@ from khata.models.blocks import (
     lm_head,
     mlp,
     patches,
+    projection,
     projection_norms,
     rms_norm,
     table,
@@ -46,6 +47,12 @@ def grouped(*sizes: int, kv_heads: int | None, **more: Any) -> dict[str, Any]:
 def causal(ending: str = "ForCausalLM", d_in: str = "width", *, bias: bool = False) -> dict[str, Blocks]:
     score = linear("score", d_in, "labels", bias=False)
     return {ending: (lm_head(d_in=d_in, bias=bias),), "Model": (), "ForSequenceClassification": (score,)}
+
+
+def crossing(names: str) -> Blocks:
+    """The cross-attention, and its norm, that GPT-2 and BERT gain as the decoder of a pair."""
+    blocks = attention("crossattention", names, bias=True).under("cross_attention"), layer_norm()
+    return tuple(block.when("add_cross_attention") for block in blocks)
 
 
 def llama_like(
@@ -89,8 +96,7 @@ DECODERS = {
         "GPT2", sized(50257, 768, 12, 12, None, 1024, add_cross_attention=False),
         (Stack((table("wte"), table("wpe", "positions")), "h", (
             attention("attn", "c_attn c_proj", bias=True),
-            attention("crossattention", "q_attn c_attn c_proj", bias=True).under("cross_attention").when("add_cross_attention"),
-            mlp("mlp.c_fc mlp.c_proj", bias=True), layer_norm(2), layer_norm().when("add_cross_attention"),
+            *crossing("q_attn c_attn c_proj"), mlp("mlp.c_fc mlp.c_proj", bias=True), layer_norm(2),
         ), (FINAL_NORM,)),),
         causal("LMHeadModel"),
         {"width": "hidden_size n_embd", "layers": "num_hidden_layers n_layer", "heads": "num_attention_heads n_head",
@@ -100,8 +106,8 @@ DECODERS = {
                      _remove_final_layer_norm=False, layer_norm_elementwise_affine=True),
         (Stack((table("decoder.embed_tokens", columns="embedding_width"),
                 table("decoder.embed_positions", "positions", spare=2),
-                linear("decoder.project_in", "embedding_width", bias=False).under("projections").when(_opt_projects),
-                linear("decoder.project_out", d_out="embedding_width", bias=False).under("projections").when(_opt_projects)),
+                projection("decoder.project_in", "embedding_width", "width").when(_opt_projects),
+                projection("decoder.project_out", "width", "embedding_width").when(_opt_projects)),
                "decoder.layers",
                (attention("self_attn", "q_proj k_proj v_proj out_proj", bias="enable_bias"),
                 mlp("fc1 fc2", bias="enable_bias"), layer_norm(2).when("layer_norm_elementwise_affine")),
@@ -193,7 +199,7 @@ DECODERS = {
                             kv_lora_rank=512, qk_nope_head_dim=128, qk_rope_head_dim=64, v_head_dim=128, experts=256,
                             chosen=8, expert_ffn=2048, shared_experts=1, dense_layers=3),
         latent_attention("self_attn", "attention_bias"), mlp(GATED), rms_norm(2),
-        experts=Experts(mlp(EXPERT, "expert_ffn"), ROUTER,
+        experts=Experts(mlp(EXPERT, "expert_ffn"), linear("mlp.gate", d_out="experts", bias=False, role=Role.BARE),
                         (mlp(GATED.replace("mlp.", "mlp.shared_experts."), "expert_ffn", copies="shared_experts"),),
                         layout.after_the_first("dense_layers")),
         keys={"experts": "num_local_experts n_routed_experts", "shared_experts": "n_shared_experts",
@@ -218,7 +224,7 @@ _TOWER = Stack(
     (attention("self_attn", "q_proj k_proj v_proj out_proj", bias=True), mlp("mlp.fc1 mlp.fc2", bias=True),
      layer_norm(2)),
     (FINAL_NORM, *(block.under("pooler").when("vision_use_head") for block in _POOLING),
-     linear("", d_out=lambda n: n.within("")["width"], bias=False, role=Role.BARE).under("projections"), rms_norm().under("projections")),
+     projection("", "width", lambda n: n.within("")["width"], Role.BARE), rms_norm().under("projections")),
     scope="vision")
 DECODERS["gemma3"] = Family(
     "Gemma3",

@@ -1,7 +1,7 @@
 """The encoders and the encoder-decoders. The defaults and the names of modules are those of transformers."""
 
 from khata.models.blocks import attention, layer_norm, linear, lm_head, mlp, patches, rms_norm, table, vector
-from khata.models.decoders import FINAL_NORM, QKVO, sized
+from khata.models.decoders import FINAL_NORM, QKVO, crossing, sized
 from khata.models.layout import Blocks, Family, Stack
 from khata.models.sizes import Sizes
 
@@ -19,6 +19,8 @@ def _masked_lm(transform: str, decoder: str, *, spare_bias: bool = True) -> Bloc
 
 
 def _is_gated(n: Sizes) -> bool:
+    if "is_gated_act" not in n.config.absent:
+        return n.holds("is_gated_act")
     return str(n.setting("feed_forward_proj")).startswith("gated-")
 
 
@@ -41,8 +43,8 @@ def _t5_stack(scope: str, *attentions: str) -> Stack:
 def _bart_stack(scope: str, *attentions: str) -> Stack:
     """Untied, each stack has an embedding of its own as well as the shared one."""
     own, *cross = (attention(name, "q_proj k_proj v_proj out_proj", bias=True) for name in attentions)
-    crossing = (block.under("cross_attention") for block in cross)
-    layer = own, *crossing, mlp("fc1 fc2", bias=True), layer_norm(len(attentions) + 1)
+    cross = [block.under("cross_attention") for block in cross]
+    layer = own, *cross, mlp("fc1 fc2", bias=True), layer_norm(len(attentions) + 1)
     tokens, positions = (
         table(f"{scope}.embed_tokens", tied="tied"),
         table(f"{scope}.embed_positions", "positions", spare=2),
@@ -56,8 +58,7 @@ _BERT_ATTENTION = "self.query self.key self.value output.dense"
 _BERT = Stack(
     (*WORDS, table("embeddings.token_type_embeddings", "segments"), EMBEDDING_NORM), "encoder.layer",
     (attention("attention", _BERT_ATTENTION, bias=True),
-     attention("crossattention", _BERT_ATTENTION, bias=True).under("cross_attention").when("add_cross_attention"),
-     mlp("intermediate.dense output.dense", bias=True), layer_norm(2), layer_norm().when("add_cross_attention")))
+     *crossing(_BERT_ATTENTION), mlp("intermediate.dense output.dense", bias=True), layer_norm(2)))
 _BERT_LM = _masked_lm("cls.predictions.transform.dense", "cls.predictions.decoder")
 _ROBERTA_HEADS = {
     "Model": (POOLER,), "ForMaskedLM": _masked_lm("lm_head.dense", "lm_head.decoder"), **TAGGERS,
@@ -96,7 +97,7 @@ ENCODERS = {
         {"Model": (POOLER,), "ForImageClassification": (CLASSIFIER.when("labels"),)}, caches=False),
     "t5": Family(
         "T5", {"vocab": 32128, "width": 512, "layers": 6, "decoder_layers": 6, "heads": 8, "head_dim": 64, "ffn": 2048,
-               "buckets": 32, "feed_forward_proj": "relu", "tied": True},
+               "buckets": 32, "feed_forward_proj": "relu", "is_gated_act": False, "tied": True},
         (_t5_stack("encoder", "SelfAttention"), _t5_stack("decoder", "SelfAttention", "EncDecAttention")),
         {"ForConditionalGeneration": (lm_head(),), "WithLMHeadModel": (lm_head(),), "Model": ()},
         {"width": "hidden_size d_model", "layers": "num_hidden_layers num_layers", "ffn": "d_ff",

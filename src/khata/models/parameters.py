@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from khata.graph import Node, added, constant, equal, minimum, named
+from khata.graph import Node, added, constant, equal, minimum, multiply, named
 from khata.models.blocks import Block, Loose, Matrix, Tensor
 from khata.models.families import Architecture
 from khata.models.layout import Experts, Stack
 from khata.models.sizes import Sizes
+from khata.topics.transformers.blocks import linear_params
 
 
 class Counted(NamedTuple):
@@ -68,7 +69,7 @@ class Parameters:
     def _components(self, n: Sizes, blocks: Iterable[Block], path: str = "", *copies: Node) -> list[Node]:
         """A step for each component that has any parameters."""
         components: dict[str, list[Block]] = {}
-        for block in blocks:
+        for block in sorted(blocks, key=lambda block: block.component == "norms"):
             components.setdefault(block.component, []).append(block)
         steps: list[Node] = []
         for component, members in components.items():
@@ -106,12 +107,20 @@ def _terms(n: Sizes, tensors: list[Tensor]) -> list[Node]:
     vectors: Counter[Node] = Counter()
     for tensor in tensors:
         if isinstance(tensor, Loose):
-            vectors[tensor.size] += tensor.copies
+            fused, size = _unfused(tensor.size)
+            vectors[size] += fused * tensor.copies
             continue
+        d_in, (fused, d_out) = tensor.d_in, _unfused(tensor.d_out)
         if not tensor.tied:
-            turned = tensor.d_out, tensor.d_in
-            weights[turned if turned in weights else (tensor.d_in, tensor.d_out)] += 1
+            weights[(d_out, d_in) if (d_out, d_in) in weights else (d_in, d_out)] += fused
         if tensor.bias and not n.sheet.slips("bias-dropped"):
-            vectors[tensor.d_out] += 1
-    products = [multiple(count, rows * columns) for (rows, columns), count in weights.items()]
+            vectors[d_out] += fused
+    products = [multiple(count, linear_params(a, b, bias=False)) for (a, b), count in weights.items()]
     return products + [multiple(count, size) for size, count in vectors.items()]
+
+
+def _unfused(width: Node) -> tuple[int, Node]:
+    """A tensor that is 3·d wide counts as three that are d wide."""
+    if width.op is multiply and type(factor := width.inputs[0]) is Node and factor.op is None:
+        return factor.value, width.inputs[1]
+    return 1, width

@@ -80,7 +80,7 @@ class Sizing(Calculation):
         s.needs("memory", "tokens")
         if nodes["batch"].value > 1:
             s.needs("batch", "tokens")
-        one = space.cache(n, self.model, nodes["tokens"], nodes["batch"], nodes["kv_dtype"])
+        one = space.cache(n, self.model.family.sliding, nodes["tokens"], nodes["batch"], nodes["kv_dtype"])
         if one is not None:
             s.meaning("cache", tokens=nodes["tokens"], one=one)
         if one is not None and nodes["memory"] is not None:

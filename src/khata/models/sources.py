@@ -4,27 +4,22 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from khata.locale import InputError, did_you_mean, quoted
 from khata.models.config import refuse
 
-MOST_BYTES = 4 * 2**20  # the largest real configs, with 21,843 labels, are under 2 MiB
+MOST_BYTES = 4 * 2**20  # room for a classifier with tens of thousands of labels
 HUB = "hf:"
+CONFIG = "config.json"
 
 Content = Mapping[str, Any]
 
 
-@cache
-def _known() -> dict[str, Content]:
-    return dict(json.loads((Path(__file__).parent / "known.json").read_bytes()))
-
-
 def known_models() -> dict[str, dict[str, Any]]:
     """The well-known models that come with khata: a config for each name."""
-    return {name: json.loads(json.dumps(config)) for name, config in _known().items()}
+    return dict(json.loads((Path(__file__).parent / "known.json").read_bytes()))
 
 
 def parsed(content: Content | str | bytes, name: str = "config") -> Content:
@@ -53,19 +48,21 @@ def loaded(source: Content | str | bytes | os.PathLike[str]) -> Content:
     """Only a source that begins with `hf:` is ever fetched. A file comes before a well-known model of the same name."""
     if isinstance(source, str) and source.lower().startswith(HUB):
         return _fetched(source[len(HUB) :].strip())
-    is_json = isinstance(source, str) and re.match(r'[\s\ufeff]*\{\s*("|\}|$)', source)
-    if is_json or not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike):
+        return parsed(source)
+    if isinstance(source, str) and re.match(r'[\s\ufeff]*(\{\s*(["\'}]|$)|\{.*\n)', source):
         return parsed(source)
     written = os.fspath(source)
     path = Path(os.path.expanduser(written))  # noqa: PTH111 (Path's own raises for an unknown user)
     if written and os.path.exists(path):  # noqa: PTH110 (Path's own raises for a name that is too long)
-        return _read(path / "config.json" if path.is_dir() else path)
-    if written.lower() in _known():
-        return _known()[written.lower()]
-    hub = (
-        refuse("try-hub", name=written) if re.fullmatch(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}(?<!\.json)", written) else None
-    )
-    hint = hub or did_you_mean(written, _known()) or refuse("known", names=list(_known()))
+        return _read(path / CONFIG if path.is_dir() else path)
+    known = known_models()
+    if written.lower() in known:
+        return known[written.lower()]
+    if re.fullmatch(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}(?<!\.json)", written):
+        hint = refuse("try-hub", name=written)
+    else:
+        hint = did_you_mean(written, known) or refuse("known", names=list(known))
     raise InputError(refuse("no-source", name=quoted(written, 200)), hint)
 
 
@@ -81,24 +78,29 @@ def _read(path: Path, name: str = "") -> Content:
 
 
 def _fetched(repository: str) -> Content:
+    """Ask for the file's size before fetching it. If the Hub does not answer, an earlier copy will do."""
     name = quoted(HUB + repository, 200)
     try:
-        import huggingface_hub as hub
-        from huggingface_hub import errors
+        from huggingface_hub import errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
     except ImportError:
         raise InputError(refuse("no-hub", name=name)) from None
-    hub.utils.disable_progress_bars()
+    causes = {
+        errors.HFValidationError: "hub-name",
+        errors.GatedRepoError: "hub-gated",
+        errors.RepositoryNotFoundError: "hub-missing",
+        errors.EntryNotFoundError: "hub-no-config",
+    }
+    # The client passes on the errors of whichever HTTP library it uses, and those have no common class.
     try:
-        return _read(Path(hub.hf_hub_download(repository, "config.json")), name)
-    except InputError:
-        raise
-    except Exception as error:  # the Hub's client passes on the errors of whichever HTTP library it uses
-        causes = {
-            errors.HFValidationError: "hub-name",
-            errors.GatedRepoError: "hub-gated",
-            errors.RepositoryNotFoundError: "hub-missing",
-            errors.LocalEntryNotFoundError: "hub-unreachable",
-            errors.EntryNotFoundError: "hub-no-config",
-        }
-        cause = next((key for sort, key in causes.items() if isinstance(error, sort)), "hub-unreachable")
-        raise InputError(refuse(cause, name=name)) from None
+        size, is_offline = get_hf_file_metadata(hf_hub_url(repository, CONFIG)).size or 0, False
+    except Exception as error:
+        if cause := next((key for sort, key in causes.items() if isinstance(error, sort)), None):
+            raise InputError(refuse(cause, name=name)) from None
+        size, is_offline = 0, True
+    if size > MOST_BYTES:
+        raise InputError(refuse("too-large", name=name, most=MOST_BYTES))
+    try:
+        copy = hf_hub_download(repository, CONFIG, local_files_only=is_offline)
+    except Exception:
+        raise InputError(refuse("hub-unreachable", name=name)) from None
+    return _read(Path(copy), name)
