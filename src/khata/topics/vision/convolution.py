@@ -1,0 +1,153 @@
+"""Convolution and pooling layers: the size of what comes out, what it costs, and how much of the image it sees."""
+
+import numpy as np
+
+from khata.graph import Node, ceil, cumprod, equal, floor, total
+from khata.locale import Unit
+from khata.sheet import VECTOR, Draw, Inputs, Like, Sheet, calculation, convention, count, flag
+from khata.topics.vision.windows import (
+    area,
+    exceeds_one,
+    kernel_span,
+    kernel_weights,
+    sides,
+    wider_field,
+    window_count,
+    write_output_size,
+)
+
+MOST_LAYERS = 300
+
+
+def _conv_layer(draw: Draw) -> Inputs:
+    size, kernel = draw.pick(28, 32, 56, 64, 96, 112, 128, 224), draw.pick(3, 5, 7)
+    inputs: Inputs = {"size": size, "kernel": kernel, "stride": draw.pick(1, 2, 2, 3), "padding": draw.whole(1, 3)}
+    if draw.easy:
+        return inputs
+    inputs |= {"in_channels": draw.pick(3, 8, 16, 32), "out_channels": draw.pick(16, 24, 48, 64)}
+    if not draw.hard:
+        return inputs
+    inputs |= {"size": [size, size + draw.pick(16, 32)], "dilation": draw.pick(2, 3), "bias": draw.chance(0.8)}
+    return {**inputs, "in_channels": draw.pick(16, 32, 64), "groups": draw.pick(1, 4, 8)}
+
+
+@calculation("conv", _conv_layer)
+def conv(
+    s: Sheet,
+    size: Node = sides("n"),
+    kernel: Node = sides("k"),
+    stride: Node = sides("s", default=1),
+    padding: Node = sides("p", default=0, least=0),
+    dilation: Node = sides("d", default=1),
+    in_channels: Node | None = count("C_in", default=None),
+    out_channels: Node | None = count("C_out", default=None),
+    groups: Node = count("g", default=1),
+    bias: bool = flag(True),
+) -> None:
+    s.require(all(c.value % groups.value == 0 for c in (in_channels, out_channels) if c), "groups-divide")
+    span = kernel_span(kernel, dilation)
+    s.require(span.value <= size.value + 2 * padding.value, "kernel-too-large", span=span)
+    if span is not kernel:
+        span = s.step("span", s.trap(span, dilation_dropped=kernel), "k_eff", aka="effective kernel")
+    output = write_output_size(s, size, window_count(s, size, span, stride, padding, s.trap(floor, rounded_up=ceil)))
+    s.check("last-fits", lambda: (output - 1) * stride + span <= size + 2 * padding)
+    s.check("next-does-not", lambda: output * stride + span > size + 2 * padding)
+    if not in_channels or not out_channels:
+        s.meaning("size", size=size, output=output)
+        return
+    weights = s.step("weights", kernel_weights(s, kernel, in_channels, out_channels, groups), "W")
+    params = s.trap(weights + out_channels, bias_dropped=weights) if bias else weights
+    params = s.result("params", params, "P", aka="parameters")
+    macs = weights * area(output)
+    macs = s.result("macs", s.trap(macs, flops_for_macs=lambda: 2 * macs), "M", Unit.MACS)
+    s.meaning("cost", params=params, places=area(output), macs=macs)
+    s.ask("output_size", "params", "macs")
+
+
+def _pool_layer(draw: Draw) -> Inputs:
+    if draw.easy:
+        return {"size": draw.whole(12, 128, 2), "kernel": draw.pick(2, 2, 3, 4)}
+    inputs = {"size": draw.whole(13, 112), "kernel": draw.pick(3, 3, 4, 5), "stride": 2, "padding": draw.pick(0, 1)}
+    if not draw.hard:
+        return inputs
+    return {**inputs, "size": [draw.whole(13, 56), draw.whole(57, 112)], "rounding": draw.pick("floor", "ceil")}
+
+
+@calculation("pool", _pool_layer)
+def pool(
+    s: Sheet,
+    size: Node = sides("n"),
+    kernel: Node = sides("k"),
+    stride: Node = sides("s", default=Like("kernel")),
+    padding: Node = sides("p", default=0, least=0),
+    rounding: str = convention("floor", "ceil"),
+) -> None:
+    overhang = stride.value - 1 if rounding == "ceil" else 0
+    s.require(kernel.value <= size.value + 2 * padding.value + overhang, "kernel-too-large")
+    output = window_count(s, size, kernel, stride, padding, ceil if rounding == "ceil" else floor)
+    output = s.trap(output, stride_ignored=lambda: size + 2 * padding - kernel + 1)
+    if rounding == "ceil" and np.any((output.value - 1) * stride.value >= size.value + padding.value):
+        output = s.step("windows", output, "m")
+        s.note("starts-outside")
+        output = output - np.asarray(((output - 1) * stride >= size + padding).value, dtype=int).tolist()
+    output = write_output_size(s, size, output)
+    if rounding == "floor":
+        s.check("last-fits", lambda: (output - 1) * stride + kernel <= size + 2 * padding)
+        s.check("next-does-not", lambda: output * stride + kernel > size + 2 * padding)
+    else:
+        s.check("last-starts-inside", lambda: (output - 1) * stride < size + 2 * padding)
+    s.meaning("size", size=size, output=output)
+
+
+def _stack_of_layers(draw: Draw) -> Inputs:
+    layers = draw.by_level(3, draw.pick(4, 5), 5)
+    strides = [*draw.shuffled([2, *(draw.pick(1, 1, 2) for _ in range(layers - 2))]), draw.pick(1, 2)]
+    inputs = {"kernels": [draw.pick(3, 3, 5, 7 if stride == 1 else 2) for stride in strides], "strides": strides}
+    dilations = [draw.pick(1, 2, 4) if stride == 1 else 1 for stride in strides]
+    return {**inputs, "dilations": dilations} if draw.hard else inputs
+
+
+@calculation("receptive-field", _stack_of_layers)
+def receptive_field(
+    s: Sheet,
+    kernels: Node = count("k", VECTOR, entries=MOST_LAYERS),
+    strides: Node = count("s", VECTOR, entries=MOST_LAYERS),
+    dilations: Node | None = count("d", VECTOR, default=None, entries=MOST_LAYERS),
+) -> None:
+    s.same_shape("kernels", "strides", "dilations")
+    spans = kernels
+    if dilations is not None and exceeds_one(dilations):
+        spans = s.step("spans", s.trap(kernel_span(kernels, dilations), dilation_dropped=kernels), "K")
+    field = jump = Node(1)
+    for layer, (span, stride) in enumerate(zip(spans, strides, strict=True)):
+        next_jump = jump * stride
+        field = s.trap(wider_field(s, field, span, jump), own_stride_used=field + (span - 1) * next_jump)
+        field = s.result("fields", field, f"r_{layer}", each=True, title=s.say("steps", "fields", n=layer))
+        jump = s.result("jumps", next_jump, f"j_{layer}", each=True, title=s.say("steps", "jumps", n=layer))
+    s.check("one-sum", lambda: equal(1 + total((spans - 1) * (cumprod(strides) / strides)), field))
+    s.meaning("sees", field=field, jump=jump)
+    s.ask("jumps", "fields")
+
+
+def _separable_layer(draw: Draw) -> Inputs:
+    widths = draw.by_level((4, 8, 10, 16, 20), (16, 32, 64, 128, 256), (24, 96, 144, 192, 384, 576))
+    kernel = draw.by_level(3, draw.pick(3, 5), draw.pick(5, 7))
+    return {"in_channels": draw.pick(*widths), "out_channels": draw.pick(*widths) * draw.pick(1, 2), "kernel": kernel}
+
+
+@calculation("separable-conv", _separable_layer)
+def separable_conv(
+    s: Sheet,
+    in_channels: Node = count("C_in"),
+    out_channels: Node = count("C_out"),
+    kernel: Node = sides("k"),
+) -> None:
+    standard = s.result("standard_macs", area(kernel) * in_channels * out_channels, "M_std", Unit.MACS)
+    depthwise = s.step("depthwise", area(kernel) * in_channels, "M_dw", Unit.MACS)
+    pointwise = s.step("pointwise", in_channels * out_channels, "M_pw", Unit.MACS)
+    separable = s.trap(depthwise + pointwise, pointwise_dropped=depthwise, depthwise_dropped=pointwise)
+    separable = s.result("separable_macs", separable, "M_sep", Unit.MACS)
+    ratio = s.result("ratio", s.trap(separable / standard, ratio_inverted=lambda: standard / separable), "ρ")
+    s.check("closed-form", lambda: equal(1 / out_channels + 1 / area(kernel), ratio))
+    s.meaning("saves" if separable < standard else "no-saving", ratio=ratio)
+    s.ask("standard_macs", "separable_macs", "ratio")
