@@ -176,6 +176,13 @@ def added(terms: Any) -> Node:
     return summed
 
 
+def quotients(top: Node, bottom: Node, otherwise: float = 0) -> Node:
+    """`top / bottom` along a vector, with an agreed value wherever `bottom` is 0."""
+    if bottom.value.all():
+        return top / bottom
+    return stack(*[(top[n] if top.ndim else top) / by if by else otherwise for n, by in enumerate(bottom)])
+
+
 def procedure(function: Rule) -> Operation:
     """Make a discrete procedure (counting, merging, cutting) an operation.
 
