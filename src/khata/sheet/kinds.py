@@ -174,7 +174,8 @@ class Several(Kind):
 
     def read(self, name: str, given: Any) -> list[Any]:
         items = self._split(name, given) if isinstance(given, str) else given
-        items = items.tolist() if isinstance(items, np.ndarray) else items
+        items = items.tolist() if isinstance(items, np.ndarray | np.generic) else items
+        items = [items] if isinstance(items, int | float | Fraction) else items
         if not isinstance(items, list | tuple) or not 0 < len(items) <= self.most:
             raise self.refusal(name, given)
         is_one_item = _depth(items) <= min(getattr(self.item, "forms", [0]))
