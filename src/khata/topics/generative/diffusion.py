@@ -1,0 +1,133 @@
+"""Diffusion: noising a sample, guiding the predicted noise, and stepping back towards the data."""
+
+from typing import Any
+
+import numpy as np
+
+from khata.graph import Node, Operation, cumprod, cumsum, equal, maximum, procedure, sqrt
+from khata.graph.terms import call
+from khata.sheet import SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
+
+MOST_STEPS = 100_000
+
+linspace = Operation("linspace", np.linspace, call("linspace"), "np.linspace({all})")
+
+
+@procedure
+def nearest_to_one(snr: Any) -> int:
+    return int(np.argmin(np.round(np.abs(snr - 1), 12))) + 1
+
+
+@procedure
+def at_step(values: Any, t: int) -> float:
+    return float(values[t - 1])
+
+
+def _schedule(draw: Draw) -> Inputs:
+    if draw.hard:
+        start, gap, steps = draw.pick(0.02, 0.04, 0.05, 0.1), draw.pick(0.02, 0.03, 0.04, 0.05), draw.whole(4, 5)
+        inputs: Inputs = {"beta_start": start, "beta_end": round(start + gap * (steps - 1), 2), "steps": steps}
+        return {
+            **inputs,
+            "t": draw.whole(3, steps),
+            "x0": draw.distinct(2, 0.5, 2),
+            "noise": draw.distinct(2, -1.5, -0.2),
+        }
+    inputs = {"betas": sorted(draw.distinct(draw.by_level(3, 4, 4), 0.05, 0.4, 0.05))}
+    if draw.easy:
+        return inputs
+    return {**inputs, "t": draw.whole(2, 3), "x0": draw.number(0.5, 2, 0.5), "noise": draw.number(-1, 1, zero=False)}
+
+
+@calculation("diffusion", _schedule)
+def diffusion(
+    s: Sheet,
+    betas: Node = number("β", VECTOR, default=None, least=0, most=1, entries=MOST_STEPS),
+    beta_start: Node | None = number("β_start", default=None, above=0, most=1),
+    beta_end: Node | None = number("β_end", default=None, least=0, most=1),
+    steps: Node | None = count("T", default=None, most=MOST_STEPS),
+    t: Node | None = count("t", default=None),
+    x0: Node | None = number("x_0", SCALAR | VECTOR, default=None),
+    noise: Node = number("ε", SCALAR | VECTOR, default=None),
+) -> None:
+    for part in ("beta_start", "beta_end", "steps"):
+        s.require("betas" not in s.inputs or part not in s.inputs, "two-schedules", name=part)
+        s.needs(part, "beta_start", "beta_end", "steps")
+    s.either("betas", "beta_start")
+    s.needs("x0", "t", "noise")
+    s.needs("noise", "t", "x0")
+    s.same_shape("x0", "noise")
+    s.assume("from-one")
+    if steps:
+        betas = s.step("betas", linspace(beta_start, beta_end, steps), "β")
+    s.require(betas.value[0] > 0, "no-noise")
+    s.require(not t or t <= len(betas), "past-the-end", last=len(betas), name="steps" if steps else "betas")
+    alphas = s.step("alphas", 1 - betas, "α")
+    kept = s.trap(cumprod(alphas), betas_summed=lambda: 1 - cumsum(betas), product_dropped=alphas)
+    kept = s.result("alpha_bar", kept, "ᾱ")
+    snr = s.result("snr", kept / (1 - kept), "SNR")
+    balance = s.result("balance_step", nearest_to_one(snr), "t_bal")
+    if t:  # summed betas can pass 1, and their root must not end the run
+        now = s.step("alpha_bar_t", s.trap(at_step(kept, t), betas_summed=lambda: maximum(at_step(kept, t), 0)), "ᾱ_t")
+    if x0 is not None:
+        noisy = s.trap(sqrt(now) * x0 + sqrt(1 - now) * noise, square_root_dropped=now * x0 + (1 - now) * noise)
+        s.result("x_t", noisy, "x_t")
+    last, before = at_step(kept, len(kept)), at_step(kept, len(kept) - 1) if len(kept) > 1 else Node(1)
+    s.check(
+        "variance-kept", lambda: equal(last + (1 - before) * at_step(alphas, len(kept)) + at_step(betas, len(kept)), 1)
+    )
+    s.meaning("fades", last=last, balance=balance)
+    s.picture("curve", values=snr, first=1, marked=balance.value - 1, log=bool(snr.value.min() > 0))
+    s.ask(*(("balance_step",) if len(betas) > 12 else ("snr", "alpha_bar")), "x_t")
+
+
+def _predicted_clean(s: Sheet, x_t: Node, noise: Node, alpha_bar: Node) -> Node:
+    """The noising formula solved for x₀, with the check that noises it again."""
+    signal, spread = s.trap((sqrt(alpha_bar), sqrt(1 - alpha_bar)), square_root_dropped=(alpha_bar, 1 - alpha_bar))
+    clean = s.result("x0", (x_t - spread * noise) / signal, "x̂_0", aka="x_0")
+    s.check("noised-again", lambda: equal(signal * clean, x_t - spread * noise))
+    return clean
+
+
+def _two_predictions(draw: Draw) -> Inputs:
+    size = draw.by_level(2, 3, 2)
+    values = draw.distinct(2 * size, -0.9, 0.9)
+    inputs = {
+        "uncond": values[:size],
+        "cond": values[size:],
+        "scale": draw.pick(2, 3, 4, 5) if draw.easy else draw.pick(1.5, 2.5, 3, 7.5),
+    }
+    if draw.hard:
+        return {
+            **inputs,
+            "x_t": draw.vector(size, -1.5, 1.5, zero=False),
+            "alpha_bar": draw.pick(0.25, 0.36, 0.64, 0.81),
+        }
+    return inputs if draw.easy else {**inputs, "form": draw.pick("difference", "one-plus")}
+
+
+@calculation("guidance", _two_predictions)
+def guidance(
+    s: Sheet,
+    uncond: Node = number("ε_u", SCALAR | VECTOR),
+    cond: Node = number("ε_c", SCALAR | VECTOR),
+    scale: Node = number("w"),
+    x_t: Node | None = number("x_t", SCALAR | VECTOR, default=None),
+    alpha_bar: Node = number("ᾱ_t", default=None, above=0, most=1),
+    form: str = convention("difference", "one-plus"),
+) -> None:
+    s.needs("x_t", "alpha_bar")
+    s.needs("alpha_bar", "x_t")
+    s.same_shape("uncond", "cond", "x_t")
+    plain, prompted = s.trap((uncond, cond), predictions_swapped=(cond, uncond))
+    if form == "difference":
+        guided = plain + scale * s.step("direction", s.trap(prompted - plain, difference_dropped=cond), "Δ")
+    else:
+        guided = (1 + scale) * prompted - scale * plain
+    guided = s.result("guided", guided, "ε̂")
+    past = scale - 1 if form == "difference" else scale
+    s.check("from-cond", lambda: equal(cond + past * (cond - uncond), guided))
+    if x_t is not None:
+        _predicted_clean(s, x_t, guided, alpha_bar)
+    s.meaning("past" if past > 0 else "short" if past else "at", past=past)
+    s.ask("guided", "x0")
