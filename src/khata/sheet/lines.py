@@ -27,10 +27,10 @@ def worked(step: Named, unit: Unit | None, digits: int, lang: str) -> tuple[Term
         reasons = [] if is_looked_up(work) else [in_symbols, Sign("?  "), in_numbers, Sign(" → ")]
         return in_symbols, in_numbers, [Row((*(reasons or (symbol, Sign(": "))), cell(step.value, digits, lang)))]
     value = literal(step.value, digits)
-    answer = _chain(amount(step.value, unit, digits, lang), *_handier(step.value, unit, digits, lang))
+    answer = chain(amount(step.value, unit, digits, lang), *_handier(step.value, unit, digits, lang))
     if entries := _entry_lines(step.symbol, work, in_numbers, digits):
-        return in_symbols, in_numbers, [_chain(symbol, in_symbols), *entries, Row((symbol, EQUALS, *answer.parts))]
-    stages = _chain(symbol, in_symbols, in_numbers, value).parts[:-1] or (symbol, EQUALS)
+        return in_symbols, in_numbers, [chain(symbol, in_symbols), *entries, Row((symbol, EQUALS, *answer.parts))]
+    stages = chain(symbol, in_symbols, in_numbers, value).parts[:-1] or (symbol, EQUALS)
     return in_symbols, in_numbers, [Row((*stages, *answer.parts))]
 
 
@@ -38,7 +38,7 @@ def compared(comparison: Node, digits: int) -> list[Term]:
     """A check: each side worked out, and then, unless they are plainly the same, how they compare."""
     sides = [side for side in comparison.inputs if side.op or isinstance(side, Named)]
     chains: list[Term] = [
-        _chain(formula(side, digits), _numbers(side, digits), literal(side.value, digits)) for side in sides
+        chain(formula(side, digits), _numbers(side, digits), literal(side.value, digits)) for side in sides
     ]
     if comparison.op is equal and comparison.value:
         return chains
@@ -46,7 +46,7 @@ def compared(comparison: Node, digits: int) -> list[Term]:
         return [*chains, joined([literal(side.value, digits) for side in comparison.inputs], Sign(" ≠ "))]
     assert comparison.op is not None
     outcome = comparison.op(*[Node(side.value) for side in comparison.inputs])
-    computed = [chain for chain, side in zip(chains, sides, strict=True) if not is_looked_up(side)]
+    computed = [line for line, side in zip(chains, sides, strict=True) if not is_looked_up(side)]
     return [*computed, substitution(outcome, digits)]
 
 
@@ -63,11 +63,11 @@ def cell(content: Any, digits: int, lang: str) -> Term:
     if isinstance(content, Message | str):
         return Word(content.text(lang) if isinstance(content, Message) else content)
     if isinstance(content, Node):
-        return _chain(_numbers(content, digits), literal(content.value, digits))
+        return chain(_numbers(content, digits), literal(content.value, digits))
     return literal(content, digits)
 
 
-def _chain(*stages: Term) -> Row:
+def chain(*stages: Term) -> Row:
     """Stages joined by equals signs. Of those that read the same, the last is kept."""
     written = [plain(stage) for stage in stages]
     return joined([stage for n, stage in enumerate(stages) if written[n] not in written[n + 1 :]], EQUALS)
@@ -102,7 +102,7 @@ def _entry_lines(symbol: str, work: Node, whole: Term, digits: int) -> list[Term
     lines: list[Term] = []
     for where, entry in np.ndenumerate(entries):
         name = Symbol(entry_symbol(symbol, where[0] if len(where) == 1 else where))
-        lines.append(_chain(name, substitution(entry, digits), literal(work.value[where], digits)))
+        lines.append(chain(name, substitution(entry, digits), literal(work.value[where], digits)))
     return lines if all(len(plain(line)) <= LONGEST_SPELLED for line in lines) else []
 
 
