@@ -2,11 +2,21 @@
 
 import numpy as np
 
-from khata.graph import Node, column, equal, exp, largest, mean, one_hot, pick, reshape, total
+from khata.graph import Node, Operation, column, equal, exp, largest, mean, one_hot, pick, reshape, sigmoid, total
+from khata.graph.terms import call
 from khata.locale import Unit, Words
 from khata.sheet import MATRIX, SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 
 TINY = 1e-300  # a probability below this has lost its digits, so its log is taken from the logit
+SATURATED = 15  # past this logit 1 − σ(z) loses its digits, likewise
+
+softplus = Operation(
+    "softplus",
+    lambda x: np.logaddexp(0, x),
+    call("softplus"),
+    "np.logaddexp(0, {0})",
+    local=(lambda x, y: sigmoid(x),),
+)
 
 _titles = Words("topics/backprop/softmax", ("shared",))
 
@@ -22,6 +32,21 @@ def softmax_steps(s: Sheet, z: Node, symbol: str = "z") -> tuple[Node, Node, Nod
     exps = s.step("exps", exp(shifted), "u", title=_titles("exps"))
     summed = s.step("sum", total(exps, -1), "S", title=_titles("sum"))
     return shifted, summed, exps / per_row(summed)
+
+
+def cross_entropy(s: Sheet, z: Node, p: Node, y: Node) -> Node:
+    """−Σ y·ln p along rows, for p = softmax(z)."""
+    if (abs(p.value) >= TINY).all():
+        return -total(y * s.ln(p), -1)
+    shifted = z - per_row(largest(z, -1))
+    return -total(y * (shifted - per_row(s.ln(total(exp(shifted), -1)))), -1)
+
+
+def binary_cross_entropy(s: Sheet, z: Node, p: Node, y: Node) -> Node:
+    """Each entry's loss, for p = σ(z)."""
+    if (abs(z.value) < SATURATED).all():
+        return -(y * s.ln(p) + (1 - y) * s.ln(1 - p))
+    return y * softplus(-z) + (1 - y) * softplus(z)
 
 
 def _logits(draw: Draw) -> Inputs:
@@ -45,7 +70,7 @@ def softmax_loss(
     s.require(np.size(target.value) == (rows[0] if rows else 1), "one-target-a-row")
     s.require(target < classes, "target-out-of-range", last=classes - 1)
     s.require(classes > 1 or not smoothing or smoothing_over == "all", "no-others")
-    shifted, summed, quotient = softmax_steps(s, logits)
+    *_, quotient = softmax_steps(s, logits)
     p = s.result("probs", s.trap(quotient, softmax_skipped=logits), "p", aka="softmax, probabilities, ŷ")
     if target.ndim != len(rows):
         target = reshape(target, Node(tuple(rows)))
@@ -56,12 +81,7 @@ def softmax_loss(
     elif smoothing:
         y = (1 - smoothing) * y + smoothing / (classes - 1) * (1 - y)
     y = s.result("targets", y, "y")
-    if ((abs(p.value) < TINY) & (y.value > 0)).any():
-        losses = -total(y * (shifted - per_row(s.ln(summed))), -1)
-    elif smoothing:
-        losses = -total(y * s.ln(p), -1)
-    else:
-        losses = -s.ln(right)
+    losses = cross_entropy(s, logits, p, y) if smoothing or np.any(abs(right.value) < TINY) else -s.ln(right)
     gradient = p - y
     if rows:
         losses = s.step("losses", losses, "ℓ", Unit.NATS)

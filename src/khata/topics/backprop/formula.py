@@ -1,0 +1,87 @@
+"""Any typed formula as a computational graph: its values forwards, and its gradients backwards."""
+
+import re
+from itertools import count
+
+import numpy as np
+
+from khata import notation
+from khata.graph import Named
+from khata.sheet import MATRIX, SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, mapping, number, text
+from khata.sheet.kinds import parsed
+from khata.topics.backprop.chain import Chain
+from khata.topics.backprop.slopes import check_slope
+
+MOST_CHECKED = 2  # inputs, since each check works the whole graph again
+
+_PROGRAMS = {
+    "easy": (
+        "u = w*x; z = u + b; r = z - y; L = r^2",
+        "q = w + b; L = q*x",
+        "u = w*x; v = b*y; L = u - v",
+        "z = w*x + b; L = z^2",
+    ),
+    "medium": (
+        "z = w*x + b; h = sigmoid(z); L = (h - y)^2",
+        "a = w*x; c = w^2; L = a*b + c",
+        "z = w*x + b; L = (z - y)^2 + w^2",
+        "p = w*x; q = w + b; L = p*q",
+    ),
+    "hard": (
+        "h = tanh(w*x + b); r = h + w; L = (r - y)^2",
+        "h1 = tanh(w*x); h2 = tanh(w*h1 + b); L = (h2 - y)^2",
+        "g = sigmoid(w*x); h = g*w + b; L = h^2",
+        "z = w*x + b; L = log(1 + exp(z)) + w^2",
+    ),
+}
+
+
+def _program(draw: Draw) -> Inputs:
+    program = draw.pick(*_PROGRAMS[draw.level])
+    step = draw.by_level(1, 0.5, 0.1)
+    while True:
+        w, x, b, y = draw.vector(4, *draw.by_level((-4, 5), (-2, 2), (-1.2, 1.2)), step, zero=False)
+        if all(round(gap, 9) for gap in (w * x + b, w * x + b - y, w + b, 2 * w + b, x * b + 2 * w, x - 1)):
+            values = {"w": w, "x": x, "b": b, "y": y}
+            return {"program": program, "values": {name: values[name] for name in values if _uses(program, name)}}
+
+
+def _uses(program: str, name: str) -> bool:
+    return bool(re.search(rf"\b{name}\b", program))
+
+
+def _free_prefix(taken: str) -> str:
+    """A letter for the unnamed nodes, such that t₁, t₂, … are nobody's names."""
+    prefixes = (letter * times for times in count(1) for letter in "tuvn")
+    return next(prefix for prefix in prefixes if not re.search(rf"(?<![a-z]){prefix}[_{{]*[\d₀-₉]", taken))
+
+
+@calculation("graph", _program)
+def graph(
+    s: Sheet,
+    program: Named = text(most=20_000),
+    values: dict[str, Named] | None = mapping(number("", SCALAR | VECTOR | MATRIX), default=None, most=1000),
+) -> None:
+    given = values or {}
+    chain = Chain(s, given.values(), _free_prefix(" ".join([program.value, *given])))
+    *_, output = parsed("program", notation.read_program, program.value, given, chain.record).values()
+    s.picture("graph", output=output)
+    if output.ndim:
+        s.meaning("no-gradients", output=output.symbol)
+        s.ask(output.name)
+        return
+    chain.backward(output)
+    chain.list_paths(output, given.values())
+    leaves = [leaf for leaf in given.values() if chain.uses[leaf]]
+    for leaf in leaves[:MOST_CHECKED]:
+        check_slope(s, output, leaf, chain.gradients[leaf])
+    if not leaves:
+        s.meaning("constant", output=output.symbol)
+        s.ask(output.name)
+        return
+    first, gradient = leaves[0], chain.gradients[leaves[0]]
+    way = "entries" if first.ndim else {1: "rises", -1: "falls", 0: "flat"}[int(np.sign(gradient.value))]
+    s.meaning(way, name=first.symbol, output=output.symbol, slope=np.max(np.abs(gradient.value)))
+    if len(chain.uses[first]) > 1:
+        s.meaning("forks", name=first.symbol, uses=len(chain.uses[first]))
+    s.ask(output.name, *(chain.gradients[leaf].name for leaf in leaves[1::-1]))
