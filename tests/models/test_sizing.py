@@ -90,6 +90,7 @@ def test_the_number_formats_follow_the_config_and_one_another():
         return given["dtype"], given["kv_dtype"]
 
     assert formats("gpt2") == ("fp32", "fp32")
+    assert formats("gpt-oss-20b") == ("fp32", "fp16")
     assert formats("llama-3.1-8b") == ("bf16", "bf16")
     assert formats("llama-3.1-8b", dtype="4-bit") == ("int4", "fp16")
     assert formats("llama-3.1-8b", dtype="int8", kv_dtype="fp8") == ("int8", "fp8")

@@ -20,7 +20,15 @@ PARAMS = 81912576  # DistilGPT-2's
 def test_a_file_its_folder_and_its_content_agree(tmp_path, encoding):
     file = tmp_path / "config.json"
     file.write_bytes(TEXT.encode(encoding))
-    for source in (file, str(file), tmp_path, TEXT, f"\ufeff{TEXT}", file.read_bytes(), json.loads(TEXT)):
+    for source in (
+        file,
+        str(file),
+        tmp_path,
+        TEXT.replace("6", '"৬"'),
+        f"\ufeff{TEXT}",
+        file.read_bytes(),
+        json.loads(TEXT),
+    ):
         assert khata.model(source)["params"] == PARAMS
 
 

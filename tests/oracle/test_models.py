@@ -61,7 +61,7 @@ def altered(released, config_class, draw, removing):
             choice = draw.choice(CHOICES[key])
             config[key] = list(choice) if isinstance(choice, tuple) else choice
         elif isinstance(declared.get(key), bool) and key not in ("is_encoder_decoder", "return_dict"):
-            config[key] = declared[key] ^ (draw.random() < 0.4)
+            config[key] = None if draw.random() < 0.03 else declared[key] ^ (draw.random() < 0.4)
     config |= {key: draw.random() < 0.5 for key in STRAY_FLAGS if draw.random() < 0.3}
     config = {
         key: value for key, value in config.items() if draw.random() > (removing / 5 if key in DEPTHS else removing)

@@ -178,15 +178,15 @@ def mlp(
     return Block("mlp", tensors)
 
 
-def lm_head(path: str = "lm_head", d_in: str = "width", *, bias: bool = False) -> Block:
+def lm_head(path: str = "lm_head", d_in: str = "width", *, bias: bool = False, tied: Condition = "tied") -> Block:
     """The scores over the vocabulary. Tied, it uses the embedding's weights, but any bias is still its own."""
 
     def tensors(n: Sizes) -> list[Tensor]:
-        if tied := n.holds("tied"):
+        if n.holds(tied):
             n.sheet.assume("tied")
-            tied = n.sheet.trap(True, tied_head_counted_twice=False)
+            is_tied = n.sheet.trap(True, tied_head_counted_twice=False)
         else:
-            tied = n.sheet.trap(False, untied_head_dropped=True)
-        return [Matrix(path, n[d_in], n["vocab"], bias, Role.NAMED, tied)]
+            is_tied = n.sheet.trap(False, untied_head_dropped=True)
+        return [Matrix(path, n[d_in], n["vocab"], bias, Role.NAMED, is_tied)]
 
     return Block("head", tensors)

@@ -104,6 +104,8 @@ def _checked(name: str, key: str, value: Any, default: Any) -> Any:
     if value is None:
         return None
     size = len(value) if key == "id2label" and isinstance(value, Mapping) else value
+    if isinstance(size, str) and size.isdecimal() and len(size) <= len(str(LARGEST_SIZE)):
+        size = int(size)
     least = 0 if name in _MAY_BE_ZERO or name == "window" else 1  # a window of 0 is how some configs switch it off
     if isinstance(size, bool) or not isinstance(size, int | float) or not least <= size <= LARGEST_SIZE or size % 1:
         raise wrong(key, "a-size" if least else "a-count", value)

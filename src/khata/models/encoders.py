@@ -60,6 +60,7 @@ _BERT = Stack(
     (attention("attention", _BERT_ATTENTION, bias=True),
      *crossing(_BERT_ATTENTION), mlp("intermediate.dense output.dense", bias=True), layer_norm(2)))
 _BERT_LM = _masked_lm("cls.predictions.transform.dense", "cls.predictions.decoder")
+_T5_HEAD = lm_head(tied=lambda n: n.holds("tied") or n.config.at("tie_word_embeddings") is None)  # null ties it too
 _ROBERTA_HEADS = {
     "Model": (POOLER,), "ForMaskedLM": _masked_lm("lm_head.dense", "lm_head.decoder"), **TAGGERS,
     "ForSequenceClassification": (linear("classifier.dense"), linear("classifier.out_proj", d_out="labels"))}
@@ -99,7 +100,7 @@ ENCODERS = {
         "T5", {"vocab": 32128, "width": 512, "layers": 6, "decoder_layers": 6, "heads": 8, "head_dim": 64, "ffn": 2048,
                "buckets": 32, "feed_forward_proj": "relu", "is_gated_act": False, "tied": True},
         (_t5_stack("encoder", "SelfAttention"), _t5_stack("decoder", "SelfAttention", "EncDecAttention")),
-        {"ForConditionalGeneration": (lm_head(),), "WithLMHeadModel": (lm_head(),), "Model": ()},
+        {"ForConditionalGeneration": (_T5_HEAD,), "WithLMHeadModel": (_T5_HEAD,), "Model": ()},
         {"width": "hidden_size d_model", "layers": "num_hidden_layers num_layers", "ffn": "d_ff",
          "decoder_layers": "num_decoder_layers num_layers", "heads": "num_attention_heads num_heads",
          "head_dim": "head_dim d_kv", "buckets": "relative_attention_num_buckets"},

@@ -99,7 +99,7 @@ class Sizing(Calculation):
             s.assume("ungrouped", key=config.keys["kv_heads"])
         if "dtype" not in self.given:
             s.assume("own-dtype" if _own_dtype(config) else "no-dtype", dtype=s.inputs["dtype"])
-        if "kv_dtype" not in self.given and "kv_dtype" in s.inputs and s.inputs["dtype"] in _QUANTIZED:
+        if "kv_dtype" not in self.given and s.inputs.get("kv_dtype") not in (None, s.inputs["dtype"]):
             s.assume("kv-16-bit")
         if config.at("quantization_config") or s.inputs["dtype"] in _QUANTIZED:
             s.assume("quantized" if s.inputs["dtype"] in _QUANTIZED else "unquantized", dtype=s.inputs["dtype"])
@@ -118,7 +118,8 @@ def _filled_in(model: Architecture, asked: Inputs) -> Inputs:
     weights = asked.get("dtype") or _own_dtype(model.config) or "fp32"
     filled: Inputs = {"dtype": weights}
     if model.family.caches:
-        filled["kv_dtype"] = asked.get("kv_dtype", "fp16" if weights in _QUANTIZED else weights)
+        is_packed = weights == "fp32" and "dtype" not in asked and model.config.at("quantization_config")
+        filled["kv_dtype"] = asked.get("kv_dtype", "fp16" if weights in _QUANTIZED or is_packed else weights)
     if "rank" in asked:
         filled["targets"] = asked.get("targets", [ALL_LINEAR])
     elif "targets" in asked:
