@@ -25,9 +25,15 @@ def test_a_version_1_file_opens():
 def test_stored_inputs_set_the_same_problem_again(calculation):
     for level in LEVELS:
         solution = calculation.solve(**calculation.sample(0, level))
-        attempt = Attempt.new(calculation.name, calculation.sample(0, level), verdict="right", level=level)
-        [back] = from_json(through_javascript(to_json([attempt])))
-        assert calculation.solve(**back.inputs).results == solution.results
+        for inputs in (calculation.sample(0, level), solution.inputs):
+            attempt = Attempt.new(calculation.name, inputs, verdict="right", level=level)
+            [back] = from_json(through_javascript(to_json([attempt])))
+            assert calculation.solve(**back.inputs).results == solution.results
+
+
+def test_an_attempt_that_could_not_be_read_back_cannot_be_made(tried):
+    with pytest.raises(InputError, match="`verdict`"):
+        tried(verdict="correct")
 
 
 def test_large_counts_survive_javascript(tried):
@@ -83,8 +89,9 @@ def test_a_bad_field_is_named(tried, lang, field, value):
         (b"[" * 100_000, "not a khata progress file"),
         (b'{"format": "khata-progress", "version": 2, "entries": {}}', "newer khata"),
         (b'{"format": "khata-progress", "version": 1, "attempts": [{}]}', "has no `answers`"),
+        (b'{"format": "khata-progress", "version": "1", "attempts": []}', "`version` must be"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_file_is_refused_with_its_cause(content, cause):
     with pytest.raises(InputError, match=cause):

@@ -1,5 +1,7 @@
 """`khata progress`: mastery, commonest mistakes and what is due; and the file that carries them elsewhere."""
 
+import gc
+import sys
 from pathlib import Path
 
 import click
@@ -16,12 +18,15 @@ _FILE = click.Path(path_type=Path, readable=False, allow_dash=True)
 @click.option("--export", type=_FILE, metavar="FILE")
 @format_option()
 def main(merge: tuple[Path, ...], export: Path | None, format: str) -> None:
+    if gc.isenabled():  # a long history makes no cycles, and searching it for them takes longer than reading it
+        gc.disable()
+        click.get_current_context().call_on_close(gc.enable)
     from khata.practice.progress import Progress, exchange
     from khata.practice.progress.log import Log, read
 
     log = Log()
     for file in merge:
-        attempts = exchange.from_stream(click.get_binary_stream("stdin"), "-") if str(file) == "-" else read(file)
+        attempts = exchange.from_stream(sys.stdin.buffer, "-") if str(file) == "-" else read(file)
         warn(_say("merged", name=file, **log.merge(attempts)._asdict()))
     if export is None:
         show(Progress(log.outcomes()), format)

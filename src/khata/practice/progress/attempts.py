@@ -1,11 +1,14 @@
 """One try at one question, kept whole so that it outlives changes to the samplers."""
 
+import json
+import math
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from khata.locale import Words
+from khata.locale import InputError, Message, Words, quoted
+from khata.sheet import LEVELS
 from khata.sheet.solution import plain_data
 
 # What each verdict earns. An answer that could not be read says nothing about the learner, either way.
@@ -21,11 +24,15 @@ CREDIT: dict[str, float | None] = {
 }
 TIMES = range(32_503_680_000_000)  # from 1970 up to 3000
 LARGEST_SAFE = 2**53 - 1  # JavaScript rounds a whole number past this
+MOST_DEPTH = 8  # of an attempt's inputs
+MOST_HINTS = 10_000
+LONGEST_NAME = 200
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 
 say = Words("progress")
+_errors, _expected = say.under("file"), say.under("expected")
 
 
 class Outcome(NamedTuple):
@@ -66,9 +73,28 @@ class Attempt(NamedTuple):
         when: datetime | None = None,
     ) -> "Attempt":
         """An attempt with an id of its own, made now unless `when` says otherwise."""
-        time, given = milliseconds(when or datetime.now(UTC)), portable(plain_data(dict(inputs)))
+        time, given = milliseconds(when or datetime.now(UTC)), plain_data(dict(inputs))
         typed = {result: str(answer) for result, answer in (answers or {}).items()}
-        return cls(os.urandom(16).hex(), time, calculation, given, level, typed, verdict, mistake, hints, source)
+        made = cls(os.urandom(16).hex(), time, calculation, given, level, typed, verdict, mistake, hints, source)
+        return cls.from_dict(made.to_dict())
+
+    @classmethod
+    def from_dict(cls, entry: Any, name: str = "attempt", number: int = 1) -> "Attempt":
+        """Strictly, so that whatever is stored can be read again. An error calls it attempt `number` of `name`."""
+        if not isinstance(entry, dict):
+            raise InputError(_errors("not-an-attempt", name=name, number=number))
+        if entry.keys() != _FIELDS.keys():
+            field = min(entry.keys() ^ _FIELDS.keys())
+            key = "unknown-field" if field in entry else "missing-field"
+            raise InputError(_errors(key, name=name, number=number, field=quoted(field)))
+        for field, (is_valid, expected) in _FIELDS.items():
+            if not is_valid(entry[field]):
+                given = quoted(json.dumps(entry[field], ensure_ascii=False, default=str))
+                raise InputError(
+                    _errors("bad-field", name=name, number=number, field=field, expected=expected, given=given)
+                )
+        time = milliseconds(datetime.fromisoformat(entry["time"]))
+        return cls(**{**entry, "time": time, "hints": int(entry["hints"]), "inputs": _portable(entry["inputs"])})
 
     @property
     def outcome(self) -> Outcome:
@@ -78,12 +104,12 @@ class Attempt(NamedTuple):
         return {**self._asdict(), "time": written(self.time)}
 
 
-def portable(value: Any) -> Any:
+def _portable(value: Any) -> Any:
     """Plain data with each count that JavaScript would round as its digits, which `solve` reads just the same."""
     if isinstance(value, dict):
-        return {key: portable(item) for key, item in value.items()}
+        return {key: _portable(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [portable(item) for item in value]
+        return [_portable(item) for item in value]
     return str(value) if isinstance(value, int) and abs(value) > LARGEST_SAFE else value
 
 
@@ -98,3 +124,51 @@ def moment(time: int) -> datetime:
 def written(time: int) -> str:
     """A time as JavaScript's `toISOString` writes it."""
     return moment(time).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def is_count(value: Any) -> bool:
+    """JSON has one kind of number, so 2.0 is as whole as 2."""
+    return type(value) in (int, float) and value >= 0 and value % 1 == 0
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and 0 < len(value) <= LONGEST_NAME and value.isprintable()
+
+
+def _is_time(value: Any) -> bool:
+    try:
+        when = datetime.fromisoformat(value)
+        return when.tzinfo is not None and milliseconds(when) in TIMES
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def _is_plain(value: Any, depth: int = MOST_DEPTH) -> bool:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return depth > 0 and all(_is_plain(item, depth - 1) for item in items)
+    return math.isfinite(value) if isinstance(value, float) else value is None or isinstance(value, int | str)
+
+
+def _are_typed(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(answer, str) for answer in value.values())
+
+
+def _one_of(known: Iterable[str]) -> tuple[Callable[[Any], bool], Message]:
+    names = tuple(known)
+    return names.__contains__, _expected("one-of", names=", ".join(names))
+
+
+_NAME = _expected("name", most=LONGEST_NAME)
+_FIELDS: dict[str, tuple[Callable[[Any], bool], Message]] = {
+    "id": (_is_name, _NAME),
+    "time": (_is_time, _expected("time")),
+    "calculation": (_is_name, _NAME),
+    "inputs": (lambda value: isinstance(value, dict) and _is_plain(value), _expected("inputs", most=MOST_DEPTH)),
+    "level": _one_of(LEVELS),
+    "answers": (_are_typed, _expected("answers")),
+    "verdict": _one_of(CREDIT),
+    "mistake": (lambda value: value is None or _is_name(value), _expected("mistake")),
+    "hints": (lambda value: is_count(value) and value <= MOST_HINTS, _expected("hints", most=MOST_HINTS)),
+    "source": (_is_name, _NAME),
+}

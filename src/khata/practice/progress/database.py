@@ -56,7 +56,7 @@ def append(path: Path, attempts: Iterable[Attempt]) -> int:
 def attempts(path: Path) -> list[Attempt]:
     with _explained(path):
         rows = _select(path, Attempt._fields)
-        return [Attempt(*row[:3], json.loads(row[3]), row[4], json.loads(row[5]), *row[6:]) for row in rows]
+        return [Attempt._make((*row[:3], json.loads(row[3]), row[4], json.loads(row[5]), *row[6:])) for row in rows]
 
 
 def outcomes(path: Path) -> list[Outcome]:
@@ -75,9 +75,13 @@ def _select(path: Path, columns: tuple[str, ...]) -> list[Any]:
         rows = database.execute(f"SELECT {', '.join(columns)} FROM attempts").fetchall()
     levels, verdicts, times = ({*map(itemgetter(columns.index(name)), rows)} for name in ("level", "verdict", "time"))
     # SQLite notices damage to its own structure, but not to the values in it.
-    if levels - {*LEVELS} or verdicts - {*CREDIT} or not all(type(time) is int and time in TIMES for time in times):
+    if levels - {*LEVELS} or verdicts - {*CREDIT} or not _are_times(times):
         raise InputError(_errors("damaged", path=path))
     return rows
+
+
+def _are_times(times: set[Any]) -> bool:
+    return {*map(type, times)} <= {int} and min(times, default=0) in TIMES and max(times, default=0) in TIMES
 
 
 def _connection(path: Path) -> closing[sqlite3.Connection]:

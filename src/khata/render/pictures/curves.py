@@ -25,6 +25,7 @@ HEIGHT = 170
 MOST_POINTS = 240
 MOST_DOTS = 24  # with fewer points than this, each is shown
 RERUNS = 60
+MOST_CORNERS = 12
 
 
 def curve(canvas: Canvas, values: Any, first: Any = 1, marked: Any = None, log: bool = False) -> str:
@@ -39,8 +40,9 @@ def sweep(canvas: Canvas, input: str, to: Any, result: str) -> str:
     solution, end = canvas.solution, int(value_of(to))
     inputs, node = solution.sheet.inputs, solution.steps_of(result)[-1].node
     end = max(end, inputs[input])
-    # A schedule turns its corners at its other inputs, such as the length of its warm-up.
-    corners = {given + near for given in inputs.values() if type(given) is int for near in (-1, 0, 1)}
+    # A schedule turns its corners at multiples of its other inputs: the end of a warm-up, each drop of a decay.
+    lengths = [given for name, given in inputs.items() if type(given) is int and name != input]
+    corners = {length * times - before for length in lengths for times in range(1, MOST_CORNERS) for before in (0, 1)}
     tried = {inputs[input], *(end * n // RERUNS for n in range(RERUNS + 1)), *(x for x in corners if 0 <= x <= end)}
     runs = {x: solution.rerun(changed={input: x}) for x in sorted(tried)}
     points = {x: run.value(result) for x, run in runs.items() if run is not None and result in run}
@@ -77,7 +79,11 @@ def _plot(canvas: Canvas, xs: Any, ys: Any, marked: Any, label: str, symbol: str
     for n in here:
         across, down = x(xs[n]), y(heights[n])
         canvas.add(line(across, y.start, across, down, ORANGE, stroke_dasharray="3 3"), _dot(across, down))
-        said.append(canvas.say("marked", at=figure(xs[n], 16), value=f"{symbol} = ".lstrip(" =") + figure(ys[n], 12)))
+        said.append(
+            canvas.say(
+                "marked", label=label, at=figure(xs[n], 16), value=f"{symbol} = ".lstrip(" =") + figure(ys[n], 12)
+            )
+        )
         canvas.add(_dot(MARGIN + 4.5, canvas.y + 10), text(MARGIN + 15, canvas.y + 10, said[-1]))
         canvas.y += 22
     if log:

@@ -66,10 +66,14 @@ def _backward(diagram: Diagram, box: Box) -> Frame:
         if (local := arrow.local()) is None or arrow.target.node.shape != box.node.shape:
             rule.append(shares[-1])
             has_locals = False
+        elif arrow.target.node is diagram.output:  # ∂L/∂L is 1, and writing it out would go round in a circle
+            rule.append(local)
+            shares[-1] = local
         else:
             rule.append(upstream * Named("local", diagram.slope(arrow.target, box), local.value))
     worked = [formula(added(rule)), *([formula(added(shares))] if has_locals else []), substitution(added(rule))]
     key = "summed" if len(leaving) > 1 else "chained" if has_locals else "passed"
+    key = "direct" if key == "chained" and leaving[0].target.node is diagram.output else key
     sentence = _say(key, name=_name(box.node), users=[_name(arrow.target.node) for arrow in leaving])
     return "backward", sentence, _line(symbol, *worked, gradient), [box, *leaving, *(arrow.target for arrow in leaving)]
 

@@ -103,7 +103,7 @@ def _brief(value: Any, most: int) -> str:
             rows = [", ".join(figure(entry, room) for entry in row) for row in np.atleast_2d(value)]
             if len(written := f"({'; '.join(rows)})") <= most:
                 return written
-    return f"[{' × '.join(map(str, value.shape))}]" if value.ndim > 1 else f"[{value.size} × 1]"
+    return f"[{' × '.join(map(str, value.shape))}]" if value.ndim > 1 else f"({figure(value[0], 7)}, …)"
 
 
 def _label(diagram: Diagram, arrow: Arrow) -> str:

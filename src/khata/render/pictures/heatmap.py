@@ -1,4 +1,4 @@
-"""A matrix as shaded cells, such as attention weights. The darker the cell, the larger its entry."""
+"""A matrix as shaded cells, such as attention weights. The stronger a cell's colour, the larger its entry."""
 
 from typing import Any
 

@@ -3,6 +3,8 @@
 An edge that skips a column gets a thin slot of its own there, so no edge ever runs through a node.
 """
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, combinations, pairwise
 from typing import NamedTuple
@@ -37,7 +39,11 @@ def layout(heights: list[float], edges: list[Link]) -> Layout:
         before[right].append(left)
         after[left].append(right)
     columns = _ordered(_first_order(column, before, after), before, after)
-    return Layout(column, _spaced(columns, heights + [0] * (len(column) - len(heights)), before, after), routes)
+    heights = heights + [0] * (len(column) - len(heights))
+    middle = _spaced(columns, heights, before, after)
+    _straighten(middle, columns, heights, before)
+    top = min(y - height / 2 for y, height in zip(middle, heights, strict=True))
+    return Layout(column, [y - top for y in middle], routes)
 
 
 def _first_order(column: list[int], before: list[list[int]], after: list[list[int]]) -> list[list[int]]:
@@ -87,8 +93,29 @@ def _spaced(
             wanted = [_mean([middle[other] for other in side[slot]] or [middle[slot]]) for slot in slots]
             for slot, y in zip(slots, _packed(wanted, [heights[slot] for slot in slots]), strict=True):
                 middle[slot] = y
-    top = min(y - height / 2 for y, height in zip(middle, heights, strict=True))
-    return [y - top for y in middle]
+    return middle
+
+
+def _straighten(middle: list[float], columns: list[list[int]], heights: list[float], before: list[list[int]]) -> None:
+    """Put each run of slots that follow one from another on one level, if there is a level that all have room for."""
+    above = {lower: upper for slots in columns for upper, lower in pairwise(slots)}
+    below = {upper: lower for lower, upper in above.items()}
+    uses = Counter(source for sources in before for source in sources)
+    runs: dict[int, list[int]] = {}  # by its last slot
+    for slot in (slot for slots in columns for slot in slots):
+        follows = len(before[slot]) == 1 and uses[before[slot][0]] == 1
+        runs[slot] = [*(runs.pop(before[slot][0]) if follows else ()), slot]
+
+    def clearance(slot: int, other: int) -> float:
+        return (heights[slot] + heights[other]) / 2 + SPACE
+
+    for run in runs.values():
+        top = max((middle[above[n]] + clearance(n, above[n]) for n in run if n in above), default=-math.inf)
+        bottom = min((middle[below[n]] - clearance(n, below[n]) for n in run if n in below), default=math.inf)
+        if top <= bottom:
+            level = min(max(_mean([middle[slot] for slot in run]), top), bottom)
+            for slot in run:
+                middle[slot] = level
 
 
 def _packed(wanted: list[float], heights: list[float]) -> list[float]:

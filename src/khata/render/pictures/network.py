@@ -53,7 +53,11 @@ def draw(canvas: Canvas, layers: list[Any], weights: list[Any], dead: list[Any] 
         largest = abs(matrix).max() or 1
         for (j, start), (i, end) in product(before.items(), after.items()):
             is_idle = is_dead[n][j] or is_dead[n + 1][i]
-            canvas.add(_weight(start, end, matrix[i, j], largest, is_idle=is_idle, is_lettered=is_lettered))
+            # Numbers keep to the outside of the fan that leaves a unit; a middle one waits until the fan has opened.
+            label = (RADIUS + 4, -8) if i == 0 else (RADIUS + 4, 9) if i == len(after) - 1 else (RADIUS + 20, -7)
+            canvas.add(
+                _weight(start, end, matrix[i, j], largest, is_idle=is_idle, label=label if is_lettered else None)
+            )
     for n, column in enumerate(places):
         canvas.add(text(left + n * gap, canvas.y + 8, symbol_of(layers[n]), "middle", font_style="italic"))
         canvas.add(*(_unit(place, values[n][unit], is_dead=is_dead[n][unit]) for unit, place in column.items()))
@@ -63,7 +67,8 @@ def draw(canvas: Canvas, layers: list[Any], weights: list[Any], dead: list[Any] 
         notes.append(canvas.say("dead", n=count))
     if len(values) < len(every):
         notes.append(canvas.say("some", n=len(values), all=len(every)))
-    canvas.note(" ".join(notes))
+    for note in notes:
+        canvas.note(note)
     sizes = " → ".join(str(len(layer)) for layer in every)
     return canvas.finished(" ".join([canvas.say("description", sizes=sizes), *notes[1:]]))
 
@@ -77,14 +82,14 @@ def _column(canvas: Canvas, size: int, x: float, middle: float, pitch: float) ->
     return places
 
 
-def _weight(start: Point, end: Point, weight: float, largest: float, *, is_idle: bool, is_lettered: bool) -> str:
+def _weight(start: Point, end: Point, weight: float, largest: float, *, is_idle: bool, label: Point | None) -> str:
     """Drawn along the x axis and then turned, so that its number lies along it."""
     length, angle = math.dist(start, end), math.degrees(math.atan2(end[1] - start[1], end[0] - start[0]))
     colour = INK if is_idle or not weight else BLUE if weight > 0 else ORANGE
     paint = {"stroke_width": 0.7 + 1.8 * abs(weight) / largest, "stroke_opacity": 0.2 if colour == INK else 0.75}
     marks = line(RADIUS, 0, length - RADIUS, 0, colour, **paint)
-    if is_lettered:
-        marks += text(RADIUS + 6, -8, figure(weight, 5), size=SMALL, opacity=QUIET if is_idle else None)
+    if label:
+        marks += text(*label, figure(weight, 5), size=SMALL, opacity=QUIET if is_idle else None)
     return element(
         "g", marks, class_="weight", transform=f"translate({start[0]:.1f} {start[1]:.1f}) rotate({angle:.1f})"
     )

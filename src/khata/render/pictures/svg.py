@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Named, Node
+from khata.graph import Named, Node, index
 from khata.graph.printer import plain
-from khata.graph.spelling import formula, is_looked_up, literal
+from khata.graph.spelling import literal
+from khata.graph.terms import Symbol
 from khata.locale import Words
 from khata.locale.numbers import DIGITS
 from khata.render.columns import cells, wrapped
@@ -62,7 +63,7 @@ def breadth(words: str, size: float = SIZE) -> float:
     """How wide lettering will be. No font is at hand, so this errs on the wide side."""
     slim, wide = (sum(map(words.count, letters)) for letters in (" .,;()[]il₀₁₂₃₄₅₆₇₈₉²³·/", "mwMW…→←⊙⊗@"))
     bangla = sum("\u0980" <= letter <= "\u09ff" for letter in words)
-    return size * (0.62 * cells(words) - 0.24 * slim + 0.35 * wide + 0.04 * bangla)
+    return size * (0.6 * cells(words) - 0.24 * slim + 0.35 * wide + 0.04 * bangla)
 
 
 def shortened(words: str, most: int) -> str:
@@ -88,9 +89,7 @@ def numbers(part: Any) -> Any:
 
 
 def symbol_of(part: Any) -> str:
-    is_named = isinstance(part, Named) or (isinstance(part, Node) and part.inputs and is_looked_up(part))
-    written = plain(formula(part)) if is_named else ""
-    return written if len(written) <= 16 and not written.startswith(("(", "[")) else ""
+    return plain(Symbol(part.symbol)) if isinstance(part, Named) else ""
 
 
 class Canvas:
@@ -111,10 +110,12 @@ class Canvas:
 
     def subject(self, part: Any) -> str:
         """What a part is, in the words and the symbol that the solution has for it."""
-        whole = part.inputs[0] if isinstance(part, Node) and not isinstance(part, Named) and symbol_of(part) else part
-        steps = [step for step in self.solution.steps if step.node is whole]
-        title = step_title(self.solution, steps[0], self.lang) if steps else ""
-        return ", ".join(filter(None, (title or self.solution.calculation.title.text(self.lang), symbol_of(part))))
+        row = ""
+        if isinstance(part, Node) and part.op is index and isinstance(part.inputs[1].value, int):
+            part, row = part.inputs[0], say("row", n=part.inputs[1].value).text(self.lang)
+        titles = (step_title(self.solution, step, self.lang) for step in self.solution.steps if step.node is part)
+        title = next(titles, "") or self.solution.calculation.title.text(self.lang)
+        return ", ".join(filter(None, dict.fromkeys((title, symbol_of(part), row))))
 
     def heading(self, title: str) -> None:
         self._title = title
@@ -125,7 +126,7 @@ class Canvas:
         self._paragraph(sentence, SMALL + 1, opacity=QUIET, class_="note")
 
     def _paragraph(self, sentence: str, size: int, **attributes: Any) -> None:
-        room = min(self.width, WIDTH) - 2 * MARGIN
+        room = min(self.width, WIDTH) - MARGIN
         for row in wrapped(sentence, int(cells(sentence) * room / max(breadth(sentence, size), 1))):
             self.add(text(MARGIN, self.y + 0.75 * size, row, size=size, **attributes))
             self.y += 1.5 * size

@@ -24,10 +24,8 @@ def document(progress: Progress, lang: str) -> Document:
     totals += [Prose(said("unknown", n=progress.unknown), "quiet")] if progress.unknown else []
     topics = [
         (
-            _bar(topic.mastery),
-            said("per-cent", n=round(100 * topic.mastery)),
-            said("tried", tried=topic.tried, all=len(topic.calculations)),
-            topic_title(topic.name).text(lang),
+            f"{_bar(topic.mastery)} {said('per-cent', n=round(100 * topic.mastery))}",
+            said("tried", topic=topic_title(topic.name), tried=topic.tried, all=len(topic.calculations)),
         )
         for topic in progress.topics
     ]
