@@ -28,7 +28,7 @@ def power_by_base(base: Any, exponent: Any, _: Any) -> Any:
 def power_by_exponent(base: Any, _: Any, y: Any) -> Any:
     """y·ln x. Where x ≤ 0 the exponent cannot move freely, and gets no gradient."""
     positive = _value(base) > 0
-    return y * OPERATIONS["log"](base if np.all(positive) else np.where(positive, _value(base), 1.0))
+    return y * OPERATIONS["log"](base if np.all(positive) else paper.tidy(np.where(positive, _value(base), 1.0)))
 
 
 def matmul_left(g: Any, a: Any, b: Any, _: Any) -> Any:
@@ -90,6 +90,8 @@ def norm(g: Any, x: Any, y: Any) -> Any:
 
 
 def softmax(g: Any, _: Any, y: Any) -> Any:
+    if not _ndim(y):  # a lone number's softmax is always 1
+        return 0 * g
     return y * (g - _spread(OPERATIONS["total"](g * y, -1), -1) if _ndim(y) > 1 else g - g @ y)
 
 
