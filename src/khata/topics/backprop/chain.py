@@ -30,6 +30,7 @@ class Chain:
     def __init__(self, s: Sheet, leaves: Iterable[Named], prefix: str) -> None:
         self.s = s
         self.uses: dict[Named, list[Edge]] = {leaf: [] for leaf in leaves}  # in the order of the forward pass
+        self.leaves = list(self.uses)
         self.unnamed: set[Named] = set()
         self.gradients: dict[Named, Named] = {}
         self._locals: dict[Edge, Node] = {}
@@ -67,9 +68,12 @@ class Chain:
             edges[:] = [edge for edge in edges if edge.result in reached]
             if edges:
                 reached.add(node)
-        kept = self.s.trap({}, paths_not_summed=Either(*ways)) if (ways := self._single_paths()) else {}
+        kept: dict[Named, int] = {}
+        if ways := self._single_paths():
+            kept = self.s.trap(kept, paths_not_summed=Either(*ways))
         taken = {node.name for node in self.uses}
-        for node, edges in reversed(self.uses.items()):
+        for node in [*reversed(list(self.uses)[len(self.leaves) :]), *self.leaves]:
+            edges = self.uses[node]
             if node in self.unnamed and not edges:
                 continue
             shares = [self._share(node, edge, output) for edge in ([edges[kept[node]]] if node in kept else edges)]
@@ -96,8 +100,7 @@ class Chain:
         op, upstream = work.op, self.gradients[result]
         assert op is not None
         if op.local:
-            local = op.local[position](*work.inputs, result)
-            local = local if isinstance(local, Node) else constant(local)
+            local = _as_node(op.local[position](*work.inputs, result))
             # Out of the output, or where x meets itself as in x·x, the symbol ∂y/∂x would mean two things.
             if result is not output and work.inputs.count(node) == 1:
                 symbol = f"∂{result.symbol}/∂{node.symbol}"
@@ -111,9 +114,9 @@ class Chain:
             share = op.pull[position](upstream, *work.inputs, result)
         else:
             share = upstream.T if op is transpose else passed_back(upstream.value, work, position)
-        return share if isinstance(share, Node) else constant(np.zeros(node.shape) if share is None else share)
+        return _as_node(np.zeros(node.shape) if share is None else share)
 
-    def list_paths(self, output: Named, leaves: Iterable[Named]) -> None:
+    def list_paths(self, output: Named) -> None:
         """For a small graph of scalars, show each path from an input to the output with its product."""
         if any(node.ndim for node in self.uses):
             return
@@ -123,7 +126,8 @@ class Chain:
             if len(onward) > MOST_PATHS or any(len(path) > LONGEST_PATH for path in onward):
                 return
             paths[node] = [()] if node is output else onward
-        rows = [self._row(leaf, path) for leaf in leaves for path in paths[leaf] if set(path) <= self._locals.keys()]
+        found = [(leaf, path) for leaf in self.leaves for path in paths[leaf]]
+        rows = [self._row(leaf, path) for leaf, path in found if all(edge in self._locals for edge in path)]
         if 0 < len(rows) <= MOST_PATHS:
             self.s.table("paths", ["path", "product"], rows)
 
@@ -132,6 +136,10 @@ class Chain:
         stops = [Symbol(node.symbol) for node in (*(edge.result for edge in reversed(path)), leaf)]
         factors = [Node(self._locals[edge].value) for edge in reversed(path)]
         return [joined(stops, Sign(" ← ")), reduce(multiply, factors)]
+
+
+def _as_node(given: object) -> Node:
+    return given if isinstance(given, Node) else constant(given)
 
 
 def _operations(formula: Node) -> list[Node]:

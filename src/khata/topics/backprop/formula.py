@@ -71,8 +71,9 @@ def graph(
         s.ask(output.name)
         return
     chain.backward(output)
-    chain.list_paths(output, given.values())
-    leaves = [leaf for leaf in given.values() if chain.uses[leaf]]
+    chain.list_paths(output)
+    leaves = [leaf for leaf in chain.leaves if chain.uses[leaf]]
+    leaves.sort(key=lambda leaf: leaf.name[0] in "xy")  # x and y are usually data, and the parameters matter more
     for leaf in leaves[:MOST_CHECKED]:
         check_slope(s, output, leaf, chain.gradients[leaf])
     if not leaves:

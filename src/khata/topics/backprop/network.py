@@ -50,7 +50,7 @@ def _network(draw: Draw) -> Inputs:
     target = draw.shuffled([1, 0])[:outputs] if draw.hard else [draw.number(-2, 3, 0.5)]
     z = np.round(np.dot(first, x) + bias, 9)
     one_is_dead = z.min() < 0 < z.max() and abs(np.dot(second[0], z.clip(0)) + shift[0] - target[0]) > 0.05
-    if (hidden == "relu" and not one_is_dead) or (outputs == 2 and not np.subtract(*second).all()):
+    if (hidden == "relu" and not one_is_dead) or (outputs == 2 and not np.diff(second, axis=0).all()):
         return _network(draw)
     inputs = {"x": x, "weights": [first, second], "biases": [bias, shift], "activations": [hidden, last]}
     inputs |= {"target": target} if draw.easy else {"target": target, "lr": draw.pick(0.05, 0.1, 0.2, 0.5)}

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from khata.graph import Node, added, constant, equal, sqrt, total
+from khata.graph import Node, added, constant, equal, sqrt
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, choice, count, dtype, flag
 
@@ -30,8 +30,8 @@ def mlp_params(s: Sheet, sizes: Node = count("n", VECTOR, entries=1000), bias: b
             params = s.trap(weights, bias_added=weights + fan_out)
         layers.append(s.result("per_layer", params, f"P_{n}", title=s.say("steps", "layer", n=n), each=True))
     params = s.result("params", added(layers), "P", aka="total, parameters")
-    by_unit = (sizes[:-1] + 1 if bias else sizes[:-1]) * sizes[1:]
-    s.check("by-unit" if bias else "by-unit-no-bias", lambda: equal(total(by_unit), params))
+    by_unit = [units * (inputs + 1 if bias else inputs) for inputs, units in pairwise(sizes)]
+    s.check("by-unit" if bias else "by-unit-no-bias", lambda: equal(added(by_unit), params))
     widest = int(np.argmax([layer.value for layer in layers]))
     s.meaning("widest" if layers[1:] else "one", n=widest + 1, share=layers[widest] / params, params=params)
     s.ask("per_layer", "params")
@@ -48,8 +48,8 @@ def _model(draw: Draw) -> Inputs:
 def model_memory(s: Sheet, params: Node = count("N"), dtype: Node = dtype("fp32")) -> None:
     s.assume("adam")
     weights = s.result("weight_bytes", params * dtype, "M_w", Unit.BYTES, aka="weights")
-    weight, gradient, moment = constant(4), constant(4), constant(4)
-    each = s.trap(weight + gradient + 2 * moment, moments_dropped=8, one_moment_only=12)
+    weight = gradient = m = v = constant(4)
+    each = s.trap(weight + gradient + m + v, moments_dropped=8, one_moment_only=12)
     each = s.step("per_param", each, "c", Unit.BYTES)
     training = s.result("training_bytes", params * each, "M_t", Unit.BYTES, aka="training")
     s.check("four-copies", lambda: equal(4 * (params * 4), training))

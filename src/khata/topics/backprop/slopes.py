@@ -35,7 +35,6 @@ def check_slope(s: Sheet, output: Named, leaf: Named, gradient: Node) -> None:
         "slope",
         lambda: near(_measured(output, leaf, where), gradient[where] if where else gradient),
         name=plain(Symbol(name)),
-        output=output.symbol,
     )
 
 
@@ -54,8 +53,7 @@ def _measured(output: Named, leaf: Named, where: tuple[int, ...]) -> Node:
         slope = (above - below) / (2 * nudge)
         doubt = abs(slope - (just_above - just_below) / nudge) + noise / nudge
         if near.value(slope, slope + 4 * doubt) and all(_pieces(run) == pieces for run in runs):
-            rise = variable("above", above, f"{output.symbol}₊") - variable("below", below, f"{output.symbol}₋")
-            return rise / (2 * nudge)
+            return variable("rise", above - below, f"Δ{output.symbol}") / (2 * nudge)
     raise Undefined(near, (output,), ArithmeticError("no slope can be measured here"))
 
 

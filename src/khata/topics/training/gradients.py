@@ -30,7 +30,7 @@ def dropout(
     if x is not None:
         evaluated = x
         if mask is not None:
-            output = s.result("output", s.trap(x * mask * scale, scale_dropped=x * mask), "y", aka="train")
+            output = s.result("output", s.trap(scale * x * mask, scale_dropped=x * mask), "y", aka="train")
             evaluated = s.trap(x, dropout_in_eval=output)
         s.result("eval_output", s.trap(evaluated, scaled_in_eval=x * (1 - p)), "y_eval", aka="eval")
     s.check("mean-kept", lambda: equal((1 - p) * scale, 1))

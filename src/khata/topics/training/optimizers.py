@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from khata.graph import Node, constant, equal, sqrt, stack
+from khata.graph import Node, added, constant, equal, sqrt, stack
 from khata.locale import InputError, Words
-from khata.sheet import SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, number, several
+from khata.sheet import SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, number, several
 
 MOST_STEPS = 500
 MOST_PARAMETERS = 1000
@@ -66,3 +66,43 @@ def adamw(
             s.check("first-step", partial(equal, v_hat, g**2))
             s.meaning("first-step", size=np.max(np.abs(update.value)), gradient=np.max(np.abs(g.value)), lr=lr)
     s.ask("m_hat", "update", "thetas")
+
+
+def _descent(draw: Draw) -> Inputs:
+    method = draw.pick(*draw.by_level(("sgd", "momentum"), ("momentum", "nesterov"), ("adagrad", "rmsprop")))
+    inputs = {**_gradients(draw, draw.by_level(2, 3, 2)), "lr": draw.pick(0.1, 0.2, 0.5), "method": method}
+    if method == "rmsprop":
+        return {**inputs, "decay": draw.pick(0.9, 0.99), "eps": 0}
+    return {**inputs, "momentum": draw.pick(0.5, 0.8, 0.9)} if method in ("momentum", "nesterov") else inputs
+
+
+@calculation("optimizer", _descent)
+def optimizer(
+    s: Sheet,
+    theta: Node = number("θ_0", SCALAR | VECTOR, entries=MOST_PARAMETERS),
+    grads: list[Node] = several(number("g", SCALAR | VECTOR, entries=MOST_PARAMETERS), most=MOST_STEPS),
+    lr: Node = number("η", least=0),
+    method: str = convention("momentum", "averaged-momentum", also=["sgd", "nesterov", "adagrad", "rmsprop"]),
+    momentum: Node = number("μ", default=0.9, least=0, most=1),
+    decay: Node = number("ρ", default=0.9, least=0, below=1),
+    eps: Node = number("ε", default=1e-8, least=0),
+) -> None:
+    start, state, updates = theta, constant(0), []
+    for t, g in enumerate(_one_a_step(theta, grads), 1):
+        past = state if method == "sgd" else s.trap(state, history_dropped=0)
+        if method == "sgd":
+            update = lr * g
+        elif method in ("adagrad", "rmsprop"):
+            squares = past + g**2 if method == "adagrad" else decay * past + (1 - decay) * g**2
+            state = s.result("squares", squares, f"s_{t}", each=True)
+            size = s.trap(sqrt(state), root_dropped=state)
+            update = lr * g / (size + eps if eps else size)
+        else:
+            fresh = (1 - momentum) * g if method == "averaged-momentum" else g
+            state = s.result("velocity", momentum * past + fresh, f"v_{t}", each=True)
+            update = lr * (s.trap(g + momentum * state, look_ahead_dropped=state) if method == "nesterov" else state)
+        updates.append(s.result("update", update, f"u_{t}", each=True))
+        theta = s.result("thetas", s.trap(theta - updates[-1], step_added=theta + updates[-1]), f"θ_{t}", each=True)
+    s.check("all-at-once", lambda: equal(start - added(updates), theta))
+    s.meaning(method, last=np.max(np.abs(updates[-1].value)), plain=np.max(np.abs((lr * g).value)))
+    s.ask("velocity", "squares", "thetas")
