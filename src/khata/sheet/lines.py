@@ -28,7 +28,7 @@ def worked(step: Named, unit: Unit | None, digits: int, lang: str) -> tuple[Term
         return in_symbols, in_numbers, [Row((*(reasons or (symbol, Sign(": "))), cell(step.value, digits, lang)))]
     value = literal(step.value, digits)
     answer = chain(amount(step.value, unit, digits, lang), *_handier(step.value, unit, digits, lang))
-    if entries := _entry_lines(step.symbol, work, in_numbers, digits):
+    if entries := _entry_lines(step, work, in_numbers, digits):
         return in_symbols, in_numbers, [chain(symbol, in_symbols), *entries, Row((symbol, EQUALS, *answer.parts))]
     stages = chain(symbol, in_symbols, in_numbers, value).parts[:-1] or (symbol, EQUALS)
     return in_symbols, in_numbers, [Row((*stages, *answer.parts))]
@@ -93,7 +93,7 @@ def _numbers(work: Node, digits: int) -> Term:
     return substitution(work, digits)
 
 
-def _entry_lines(symbol: str, work: Node, whole: Term, digits: int) -> list[Term]:
+def _entry_lines(step: Named, work: Node, whole: Term, digits: int) -> list[Term]:
     """A line for each entry, where whole vectors would hide the arithmetic or crowd the line."""
     if not work.ndim or is_looked_up(work) or not 0 < work.value.size <= MOST_ENTRY_LINES:
         return []
@@ -101,7 +101,7 @@ def _entry_lines(symbol: str, work: Node, whole: Term, digits: int) -> list[Term
         return []
     lines: list[Term] = []
     for where, entry in np.ndenumerate(entries):
-        name = Symbol(entry_symbol(symbol, where[0] if len(where) == 1 else where))
+        name = Symbol(entry_symbol(step.symbol, where[0] + step.first if len(where) == 1 else where))
         lines.append(chain(name, substitution(entry, digits), literal(work.value[where], digits)))
     return lines if all(len(plain(line)) <= LONGEST_SPELLED for line in lines) else []
 

@@ -1,6 +1,6 @@
 """The sheet that a calculation is worked on. It records the steps, and decides which way each trap falls."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -124,10 +124,11 @@ class Sheet:
         self.working.append(step)
         return step
 
-    def table(self, name: str, columns: list[str], rows: list[list[Any]], **arguments: Any) -> None:
+    def table(self, name: str | Message, columns: Sequence[str | Message], rows: list[list[Any]], **arguments: Any) -> None:
         """Show a discrete procedure's bookkeeping. The headings are keys of `[columns]`, or stand as they are."""
-        headings = tuple(self.say("columns", column) for column in columns)
-        self.working.append(Table(self.say("steps", name, **arguments), headings, rows))
+        title = self.say("steps", name, **arguments) if isinstance(name, str) else name
+        headings = tuple(self.say("columns", column) if isinstance(column, str) else column for column in columns)
+        self.working.append(Table(title, headings, rows))
 
     def note(self, key: str, /, **arguments: Any) -> None:
         """Say something between two steps, such as why a decision fell as it did."""
