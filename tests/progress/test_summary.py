@@ -87,7 +87,7 @@ def test_a_wrong_clock_does_not_hide_a_calculation(tried, day):
 def test_general_mistakes_are_counted_across_calculations(tried, day):
     flipped = [tried(0, "mistake", name, mistake="sign-flipped") for name in ("kv-cache", "softmax-loss")]
     habits = Progress([tried(**FORGOT_V), *flipped], day(1)).mistakes
-    assert [habit[:2] for habit in habits] == [("sign-flipped", 2), ("k-and-v-counted-once", 1)]
+    assert habits == [("sign-flipped", 2, None), ("k-and-v-counted-once", 1, find("kv-cache"))]
 
 
 def test_the_summary_ignores_order_and_prints_in_every_format(tried, day, lang):

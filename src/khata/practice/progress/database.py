@@ -73,14 +73,14 @@ def _select(path: Path, columns: tuple[str, ...]) -> list[Any]:
         if not _is_set_up(database, path):
             return []
         rows = database.execute(f"SELECT {', '.join(columns)} FROM attempts").fetchall()
-    levels, verdicts, times = ({*map(itemgetter(columns.index(name)), rows)} for name in ("level", "verdict", "time"))
+    levels, verdicts, times = (map(itemgetter(columns.index(name)), rows) for name in ("level", "verdict", "time"))
     # SQLite notices damage to its own structure, but not to the values in it.
-    if levels - {*LEVELS} or verdicts - {*CREDIT} or not _are_times(times):
+    if {*levels} - {*LEVELS} or {*verdicts} - {*CREDIT} or not _are_times([*times]):
         raise InputError(_errors("damaged", path=path))
     return rows
 
 
-def _are_times(times: set[Any]) -> bool:
+def _are_times(times: list[Any]) -> bool:
     return {*map(type, times)} <= {int} and min(times, default=0) in TIMES and max(times, default=0) in TIMES
 
 

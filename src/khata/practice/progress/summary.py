@@ -30,15 +30,15 @@ class Topic(NamedTuple):
 
 
 class Habit(NamedTuple):
-    """A mistake, how often it was made, and the calculation in which it was made most."""
+    """A mistake, how often it was made, and in which calculation, unless it was made in several."""
 
     mistake: str
     times: int
-    calculation: Calculation
+    calculation: Calculation | None
 
     @property
     def message(self) -> Message:
-        explained = self.calculation.mistake(self.mistake)
+        explained = self.calculation.mistake(self.mistake) if self.calculation else _general(self.mistake)
         return explained if explained.words.has(self.mistake) else say("unexplained", mistake=self.mistake)
 
 
@@ -94,7 +94,10 @@ class Progress(Shown):
         for name, history in self.histories.items():
             for mistake, times in Counter(filter(None, [outcome.mistake for outcome in history])).items():
                 places[mistake, "" if _general.has(mistake) else name][name] = times
-        habits = [Habit(key[0], made.total(), self.known[made.most_common(1)[0][0]]) for key, made in places.items()]
+        habits = [
+            Habit(mistake, made.total(), self.known[min(made)] if len(made) == 1 else None)
+            for (mistake, _), made in places.items()
+        ]
         return sorted(habits, key=lambda habit: (-habit.times, habit.mistake))[:MOST_MISTAKES]
 
     @property
@@ -168,7 +171,9 @@ def _can_spring(calculation: Calculation, slip: Outcome) -> bool:
     return any(slip.mistake in solution.sheet.traps for solution in samples)
 
 
-def _named(calculation: Calculation, lang: str | None) -> dict[str, Any]:
+def _named(calculation: Calculation | None, lang: str | None) -> dict[str, Any]:
+    if calculation is None:
+        return {"calculation": None, "title": None}
     return {"calculation": calculation.name, "title": calculation.title.text(lang)}
 
 

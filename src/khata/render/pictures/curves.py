@@ -28,12 +28,14 @@ RERUNS = 60
 MOST_CORNERS = 12
 
 
-def curve(canvas: Canvas, values: Any, first: Any = 1, marked: Any = None, log: bool = False) -> str:
-    """`first` is the number of the first step, and `marked` an index into `values`."""
+def curve(
+    canvas: Canvas, values: Any, first: Any = 1, marked: Any = None, log: bool = False, across: str = "step"
+) -> str:
+    """`first` is the number of the first step, `marked` an index into `values`, and `across` is step or rank."""
     ys, first = numbers(values).ravel(), value_of(first)
     canvas.heading(canvas.subject(values))
     at = None if marked is None else first + int(value_of(marked))
-    return _plot(canvas, first + np.arange(len(ys)), ys, at, canvas.say("step"), symbol_of(values), log=log)
+    return _plot(canvas, first + np.arange(len(ys)), ys, at, canvas.say(across), symbol_of(values), log=log)
 
 
 def sweep(canvas: Canvas, input: str, to: Any, result: str) -> str:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from khata.locale import Message, Words
-from khata.practice.progress import Progress
+from khata.practice.progress.summary import Habit, Progress
 from khata.render.document import Block, Document, Entry, Grid, Prose
 from khata.topics import topic_title
 
@@ -29,10 +29,7 @@ def document(progress: Progress, lang: str) -> Document:
         )
         for topic in progress.topics
     ]
-    mistakes = [
-        (said("times", n=habit.times), f"{habit.calculation.title.text(lang)}: {habit.message.text(lang)}")
-        for habit in progress.mistakes
-    ]
+    mistakes = [(said("times", n=habit.times), _habit(habit, lang)) for habit in progress.mistakes]
     chosen = progress.suggest()
     level = _say.under("levels")(chosen.level)
     suggestion = said("suggestion", title=chosen.calculation.title, level=level, reason=chosen.message)
@@ -48,6 +45,11 @@ def document(progress: Progress, lang: str) -> Document:
 
 def _bar(share: float) -> str:
     return ("█" * round(BAR * share)).ljust(BAR, "░")
+
+
+def _habit(habit: Habit, lang: str) -> str:
+    place = f"{habit.calculation.title.text(lang)}: " if habit.calculation else ""
+    return place + habit.message.text(lang)
 
 
 def _due(progress: Progress, lang: str) -> list[Block]:
