@@ -160,7 +160,7 @@ OPERATIONS: dict[str, Operation] = {}  # filled by `operations`
 
 def as_value(given: Any) -> Value:
     """Lists of numbers become arrays: of floats, or of Python ints where counts must stay exact at any size."""
-    if isinstance(given, np.generic):
+    if isinstance(given, np.generic | np.ndarray) and not given.ndim:
         return given.item()
     if isinstance(given, list | tuple):
         array = np.array(given, dtype=object)

@@ -98,7 +98,7 @@ def _unbroadcast(share: Value, shape: tuple[int, ...]) -> Value:
         return paper.tidy(share)
     added = share.ndim - len(shape)
     axes = (*range(added), *(added + axis for axis, size in enumerate(shape) if size == 1))
-    return paper.tidy(share.sum(axes).reshape(shape))
+    return paper.tidy(np.reshape(share.sum(axes), shape))
 
 
 def local_gradient(node: Node, position: int = 0) -> Node:
