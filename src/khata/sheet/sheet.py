@@ -124,7 +124,9 @@ class Sheet:
         self.working.append(step)
         return step
 
-    def table(self, name: str | Message, columns: Sequence[str | Message], rows: list[list[Any]], **arguments: Any) -> None:
+    def table(
+        self, name: str | Message, columns: Sequence[str | Message], rows: list[list[Any]], **arguments: Any
+    ) -> None:
         """Show a discrete procedure's bookkeeping. The headings are keys of `[columns]`, or stand as they are."""
         title = self.say("steps", name, **arguments) if isinstance(name, str) else name
         headings = tuple(self.say("columns", column) if isinstance(column, str) else column for column in columns)
