@@ -4,23 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Node, Operation, cumprod, cumsum, equal, maximum, procedure, sqrt
+from khata.graph import Node, Operation, cumprod, cumsum, equal, exp, log, maximum, procedure, sqrt, total
 from khata.graph.terms import call
 from khata.sheet import SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 
 MOST_STEPS = 100_000
 
 linspace = Operation("linspace", np.linspace, call("linspace"), "np.linspace({all})")
+at_step = Operation("at_step", lambda values, t: values.item(t - 1), None, "{0}[{1} - 1]", moves=True, operands=1)
 
 
 @procedure
 def nearest_to_one(snr: Any) -> int:
     return int(np.argmin(np.round(np.abs(snr - 1), 12))) + 1
-
-
-@procedure
-def at_step(values: Any, t: int) -> float:
-    return float(values[t - 1])
 
 
 def _schedule(draw: Draw) -> Inputs:
@@ -63,19 +59,18 @@ def diffusion(
     s.require(betas.value[0] > 0, "no-noise")
     s.require(not t or t <= len(betas), "past-the-end", last=len(betas), name="steps" if steps else "betas")
     alphas = s.step("alphas", 1 - betas, "α")
-    kept = s.trap(cumprod(alphas), betas_summed=lambda: 1 - cumsum(betas), product_dropped=alphas)
-    kept = s.result("alpha_bar", kept, "ᾱ")
+    running = s.trap(cumprod(alphas), betas_summed=lambda: 1 - cumsum(betas), product_dropped=alphas)
+    kept = s.result("alpha_bar", running, "ᾱ")
     snr = s.result("snr", kept / (1 - kept), "SNR")
+    alphas.first = kept.first = snr.first = 1
     balance = s.result("balance_step", nearest_to_one(snr), "t_bal")
     if t:  # summed betas can pass 1, and their root must not end the run
         now = s.step("alpha_bar_t", s.trap(at_step(kept, t), betas_summed=lambda: maximum(at_step(kept, t), 0)), "ᾱ_t")
     if x0 is not None:
         noisy = s.trap(sqrt(now) * x0 + sqrt(1 - now) * noise, square_root_dropped=now * x0 + (1 - now) * noise)
         s.result("x_t", noisy, "x_t")
-    last, before = at_step(kept, len(kept)), at_step(kept, len(kept) - 1) if len(kept) > 1 else Node(1)
-    s.check(
-        "variance-kept", lambda: equal(last + (1 - before) * at_step(alphas, len(kept)) + at_step(betas, len(kept)), 1)
-    )
+    last = at_step(kept, len(kept))
+    s.check("by-logs", lambda: equal(exp(total(log(alphas))), last))
     s.meaning("fades", last=last, balance=balance)
     s.picture("curve", values=snr, first=1, marked=balance.value - 1, log=bool(snr.value.min() > 0))
     s.ask(*(("balance_step",) if len(betas) > 12 else ("snr", "alpha_bar")), "x_t")
@@ -131,3 +126,38 @@ def guidance(
         _predicted_clean(s, x_t, guided, alpha_bar)
     s.meaning("past" if past > 0 else "short" if past else "at", past=past)
     s.ask("guided", "x0")
+
+
+def _denoising_step(draw: Draw) -> Inputs:
+    now, before = sorted(draw.shuffled((0.16, 0.25, 0.36, 0.49, 0.64, 0.81))[:2])
+    x_t, noise, fresh = (draw.vector(2, -1.5, 1.5, zero=False) for _ in range(3))
+    inputs = {"alpha_bar": now, "alpha_bar_prev": before}
+    if draw.hard:
+        return {"x_t": x_t, "noise": noise, **inputs, "eta": draw.pick(0.5, 1), "fresh_noise": fresh}
+    return {"x_t": x_t[0], "noise": noise[0], **inputs} if draw.easy else {"x_t": x_t, "noise": noise, **inputs}
+
+
+@calculation("ddim-step", _denoising_step)
+def ddim_step(
+    s: Sheet,
+    x_t: Node = number("x_t", SCALAR | VECTOR),
+    noise: Node = number("ε̂", SCALAR | VECTOR),
+    alpha_bar: Node = number("ᾱ_t", above=0, below=1),
+    alpha_bar_prev: Node = number("ᾱ_s", above=0, most=1),
+    eta: Node = number("η", default=0, least=0, most=1),
+    fresh_noise: Node = number("z", SCALAR | VECTOR, default=None),
+) -> None:
+    s.same_shape("x_t", "noise", "fresh_noise")
+    s.require(alpha_bar <= alpha_bar_prev, "wrong-way")
+    s.require(not eta or "fresh_noise" in s.inputs, "no-fresh-noise")
+    clean = _predicted_clean(s, x_t, noise, alpha_bar)
+    room = 1 - s.trap(alpha_bar_prev, old_noise_level_kept=alpha_bar)
+    if eta:
+        variance = (1 - alpha_bar_prev) / (1 - alpha_bar) * (1 - alpha_bar / alpha_bar_prev)
+        sigma = s.result("sigma", eta * sqrt(variance), "σ")
+        room = s.trap(room - sigma**2, sigma_not_subtracted=room)
+    direction = s.step("direction", sqrt(room if room >= 0 else maximum(room, 0)) * noise, "d")
+    earlier = sqrt(alpha_bar_prev) * clean + direction
+    s.result("x_prev", earlier + sigma * fresh_noise if eta else earlier, "x_s")
+    s.meaning("random" if eta else "fixed", now=alpha_bar, before=alpha_bar_prev)
+    s.ask("x0", "x_prev")

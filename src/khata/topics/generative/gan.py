@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from khata.graph import Node, equal, log, quotients, total
+from khata.graph import Node, added, equal, log, quotients, total
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, number
 from khata.topics.language.sampling import distribution
@@ -29,20 +29,22 @@ def _distributions(draw: Draw) -> Inputs:
     return {"p_data": real, "p_g": fake} if abs(real[0] - fake[0]) > 0.15 else _distributions(draw)
 
 
-def _expected_log(s: Sheet, p: Node, top: Node, bottom: Node | None = None) -> Node:
-    """Σ p·ln(top/bottom) over the outcomes that p can give, since 0·ln 0 is 0."""
+def _expected_log(s: Sheet, p: Node, *ratio: Node) -> Node:
+    """Σ p·ln of a vector, or of a ratio of two, over the outcomes that p can give, since 0·ln 0 is 0."""
 
-    def possible(vector: Node) -> Node:
-        return vector if p.value.all() else vector[Node(np.flatnonzero(p.value).astype(object))]
+    def term(p: Node, top: Node, bottom: Node | None = None) -> Node:
+        return p * s.ln(top if bottom is None else top / bottom)
 
-    return total(possible(p) * s.ln(possible(top) if bottom is None else possible(top) / possible(bottom)))
+    if p.value.all():
+        return total(term(p, *ratio))
+    return added(term(*(vector[n] for vector in (p, *ratio))) for n in np.flatnonzero(p.value).tolist())
 
 
 @calculation("gan", _distributions)
 def gan(
     s: Sheet,
-    p_data: Node = number("p", VECTOR, least=0, most=1, entries=2000),
-    p_g: Node = number("q", VECTOR, least=0, most=1, entries=2000),
+    p_data: Node = number("p", VECTOR, least=0, most=1, entries=500),
+    p_g: Node = number("q", VECTOR, least=0, most=1, entries=500),
 ) -> None:
     s.same_shape("p_data", "p_g")
     p, q = distribution(p_data, "p_data"), distribution(p_g, "p_g")

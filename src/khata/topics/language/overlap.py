@@ -6,7 +6,6 @@ from typing import Any
 from khata.graph import Node, equal, exp, maximum, mean, minimum, procedure, product, quotients
 from khata.locale import Words
 from khata.sheet import Draw, Inputs, Sheet, calculation, count, number, several, text
-from khata.sheet.sheet import Table
 
 MOST_ORDER = 20
 MOST_ROWS = 24  # of n-grams, in a table
@@ -85,7 +84,7 @@ def show_matches(s: Sheet, orders: Sequence[int], shared: Node, joint: str) -> N
     ]
     if rows:
         shown = rows if len(rows) <= MOST_ROWS else [*rows[: MOST_ROWS - 1], ["…"] * 5]
-        s.working.append(Table(_say("shared"), tuple(map(_say, _COLUMNS)), shown))
+        s.table(_say("shared"), [_say(column) for column in _COLUMNS], shown)
 
 
 def garbled(draw: Draw, sentence: str, kept: int) -> str:
@@ -128,6 +127,7 @@ def bleu(
     totals = c - orders + 1
     totals = s.step("ngrams", totals if c >= max_n else maximum(totals, 0), "t")
     precisions = s.result("precisions", quotients(matches, totals), "p", aka="precision")
+    precisions.first = 1
     average = s.trap(product(precisions) ** (1 / max_n), arithmetic_mean=mean(precisions))
     average = s.step("average", average, "G", aka="geometric mean")
     penalty = minimum(1, s.trap(exp(1 - r / c), length_ratio_as_penalty=c / r))

@@ -71,6 +71,8 @@ def sampling(
     top_p: Node | None = number("p", default=None, above=0, most=1),
 ) -> None:
     s.either("logits", "probs")
+    final: Node
+    left: Node
     p = final = s.result("probs", _tempered(s, logits, probs, temperature), "P", aka="softmax, probabilities")
     kept = minimum(top_k, len(p)) if top_k else Node(len(p))
     if top_k or top_p:

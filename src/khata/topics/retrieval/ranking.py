@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Node, largest, mean, procedure, quotients
+from khata.graph import Node, mean, procedure, quotients, total
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 
 MOST_RANKS = 200_000  # in the ideal lists of all the queries
@@ -72,5 +72,5 @@ def ranking(
     found = s.result("mean_recall", mean(recall), "rec_mean")
     s.result("mrr", mean(reciprocal), "MRR")
     s.meaning("quality", recall=found, ndcg=s.result("mean_ndcg", mean(ndcg), "nDCG_mean"), k=k)
-    s.check("at-most-ideal", lambda: largest(ndcg) <= 1)
+    s.check("at-most-ideal", lambda: total(dcg) <= total(idcg))
     s.ask("mean_recall", "mrr", "mean_ndcg")

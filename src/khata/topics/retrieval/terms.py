@@ -1,8 +1,10 @@
 """Scoring documents by the terms that they hold: BM25 and TF-IDF."""
 
+from typing import Any
+
 import numpy as np
 
-from khata.graph import Node, column, largest, maximum, mean
+from khata.graph import Node, column, equal, largest, log, maximum, mean, procedure, total
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 
 
@@ -51,3 +53,51 @@ def bm25(
         "best" if len(tf) > 1 else "one", best=int(np.argmax(scores.value)), score=largest(scores), most=k1.value + 1
     )
     s.ask("avgdl", "idf", "scores")
+
+
+@procedure
+def documents_with(counts: Any) -> Any:
+    return np.count_nonzero(counts, axis=0).tolist()
+
+
+def _term_counts(draw: Draw) -> Inputs:
+    if draw.easy:
+        df = [draw.pick(10, 20, 50), draw.pick(100, 200, 250)]
+        return {"counts": [[draw.whole(2, 6), draw.whole(2, 9)]], "documents": draw.pick(500, 1000, 2000), "df": df}
+    terms = [draw.shuffled([draw.whole(2, 4), draw.whole(0, held), 0]) for held in (0, 3, 2)]
+    counts = [list(row) for row in zip(*draw.shuffled(terms), strict=True)]
+    forms = {"tf_form": draw.pick("raw", "relative"), "idf_form": draw.pick("plain", "smooth")} if draw.hard else {}
+    return {"counts": counts, **forms} if all(map(any, counts)) else _term_counts(draw)
+
+
+@calculation("tf-idf", _term_counts)
+def tf_idf(
+    s: Sheet,
+    counts: Node = count("C", MATRIX, least=0, entries=20_000),
+    documents: Node = count("N", default=None),
+    df: Node | None = count("df", VECTOR, default=None, least=0, entries=20_000),
+    tf_form: str = convention("raw", "relative"),
+    idf_form: str = convention("plain", "smooth"),
+) -> None:
+    s.needs("documents", "df")
+    s.needs("df", "documents")
+    held = documents_with(counts)
+    if df is None:
+        documents = s.step("documents", len(counts), "N")
+        df = s.step("df", s.trap(held, occurrences_for_documents=total(counts, 0)), "df")
+    else:
+        s.require(len(df) == len(held), "one-df-a-term")
+        s.require(
+            documents >= len(counts) and (df <= documents).value.all() and (held <= df).value.all(), "df-does-not-fit"
+        )
+    s.require(idf_form == "smooth" or df.value.all(), "unseen-term", name="df" if "df" in s.inputs else "counts")
+    s.require(tf_form == "raw" or counts.value.any(1), "empty-document")
+    tf = s.result("tf", counts if tf_form == "raw" else counts / column(total(counts, 1)), "tf")
+    rarity = documents / df if idf_form == "plain" else (1 + documents) / (1 + df)
+    logged = s.trap(s.ln(rarity), log_dropped=rarity, ratio_inverted=log(1 / rarity))
+    idf = s.result("idf", logged if idf_form == "plain" else logged + 1, "idf")
+    weights = s.result("weights", tf * idf, "W", aka="tf-idf, tfidf")
+    s.check("by-term", lambda: equal(total(tf, 0) @ idf, total(weights)))
+    document, term = map(int, np.unravel_index(np.argmax(weights.value), weights.shape))
+    s.meaning("heaviest" if weights.value.any() else "all-common", document=document, term=term)
+    s.ask("idf", "weights")

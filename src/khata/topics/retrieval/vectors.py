@@ -15,7 +15,7 @@ def _embeddings(draw: Draw) -> Inputs:
         query, *docs = draw.matrix(4, 4, -3, 5, 1, zero=False)
     else:
         lengths = draw.shuffled(_WHOLE_LENGTHS[2 if draw.easy else 3])
-        query, *docs = (draw.shuffled(vector) for vector in lengths[: draw.by_level(3, 4, 4)])
+        query, *docs = (draw.shuffled([*map(float, vector)]) for vector in lengths[: draw.by_level(3, 4, 4)])
     dots = [sum(a * b for a, b in zip(query, doc, strict=True)) for doc in docs]
     return {"query": query, "docs": docs} if len({0, *dots}) > len(docs) else _embeddings(draw)
 
