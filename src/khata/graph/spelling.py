@@ -140,7 +140,8 @@ def entry_symbol(symbol: str, where: Any) -> str:
 def _subscript(where: Any) -> str:
     def part(index: Any) -> str:
         if isinstance(index, slice):
-            return ":".join("" if end is None else str(end) for end in (index.start, index.stop))
+            ends = ":".join("" if end is None else str(end) for end in (index.start, index.stop))
+            return f"{ends}:{index.step}" if index.step else ends
         return f"({', '.join(map(str, index))})" if isinstance(index, np.ndarray | list) else str(index)
 
     return f"[{', '.join(map(part, where if isinstance(where, tuple) else (where,)))}]"
