@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import PI, Node, Operation, cos, equal, sin, total
+from khata.graph import PI, Node, Operation, concatenate, cos, equal, norm, sin, total
 from khata.graph.terms import call
-from khata.sheet import Draw, Inputs, Sheet, calculation, count, number
+from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 from khata.topics.vision.windows import area, sides
 
 WIDEST = 32_768
@@ -29,8 +29,8 @@ def _frequencies(s: Sheet, width: Node, base: Node) -> Node:
     return s.result("frequencies", 1 / base ** (s.trap(2 * i, exponent_not_doubled=i) / width), "ω", aka="freqs")
 
 
-def _angles(s: Sheet, position: Node, frequencies: Node) -> Node:
-    angles = s.step("angles", position * frequencies, "θ")
+def _angles(s: Sheet, position: Node, frequencies: Node, name: str = "angles", symbol: str = "θ") -> Node:
+    angles = s.step(name, position * frequencies, symbol)
     return s.trap(angles, degrees=lambda: angles * PI / 180)
 
 
@@ -83,3 +83,49 @@ def positional_encoding(
     s.meaning("clocks" if len(wavelengths) > 1 else "one-clock", first=wavelengths[0], last=wavelengths[-1])
     s.picture("heatmap", values=encoding)
     s.ask("frequencies", "encoding")
+
+
+def _turned(s: Sheet, x: Node, angles: Node, pairing: str) -> Node:
+    """Each pair of entries is a point in a plane, and is turned anticlockwise by its own angle."""
+    half = len(angles)
+    a, b, join = (x[0::2], x[1::2], interleave) if pairing == "adjacent" else (x[:half], x[half:], concatenate)
+    angles = s.trap(angles, turned_backwards=lambda: -angles)
+    return join(a * cos(angles) - b * sin(angles), a * sin(angles) + b * cos(angles))
+
+
+def _query_and_key(draw: Draw) -> Inputs:
+    width = 2 if draw.easy else 4
+    inputs: Inputs = {"q": draw.vector(width, -2, 3, 1, zero=False), "position": draw.whole(3, 8)}
+    if draw.easy:
+        return inputs
+    inputs |= {"base": draw.pick(100, 100, 10_000), "pairing": draw.pick("adjacent", "halves")}
+    key = {"k": draw.vector(width, -2, 2, 1, zero=False), "key_position": draw.whole(1, 2)}
+    return inputs | key if draw.hard else inputs
+
+
+@calculation("rope", _query_and_key)
+def rope(
+    s: Sheet,
+    q: Node = number("q", VECTOR, entries=WIDEST),
+    position: Node = count("m", least=0, most=FURTHEST),
+    k: Node | None = number("k", VECTOR, default=None, entries=WIDEST),
+    key_position: Node = count("n", default=None, least=0, most=FURTHEST),
+    base: Node = number("b", default=10_000, least=1),
+    pairing: str = convention("adjacent", "halves"),
+) -> None:
+    s.require(len(q) % 2 == 0, "even-width")
+    s.needs("k", "key_position")
+    s.needs("key_position", "k")
+    s.same_shape("q", "k")
+    frequencies = _frequencies(s, s.step("width", len(q), "d"), base)
+    rotated = s.result("rotated", _turned(s, q, _angles(s, position, frequencies), pairing), "q′")
+    s.check("same-length", lambda: equal(norm(rotated), norm(q)))
+    if k is None:
+        s.meaning("turns", position=position)
+        s.ask("frequencies", "rotated")
+        return
+    angles = _angles(s, key_position, frequencies, "key_angles", "φ")
+    rotated_key = s.result("rotated_key", _turned(s, k, angles, pairing), "k′")
+    s.result("score", rotated @ rotated_key, "s", aka="dot product")
+    s.meaning("gap", gap=position - key_position)
+    s.ask("rotated", "rotated_key", "score")

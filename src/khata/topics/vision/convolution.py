@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from khata.graph import Node, ceil, cumprod, equal, floor, total
+from khata.graph import Node, ceil, cumprod, equal, floor, maximum, total
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Like, Sheet, calculation, convention, count, flag
 from khata.topics.vision.windows import (
@@ -17,6 +17,14 @@ from khata.topics.vision.windows import (
 )
 
 MOST_LAYERS = 300
+
+
+def _write_span(s: Sheet, kernel: Node, dilation: Node) -> Node:
+    if not exceeds_one(dilation):
+        return kernel
+    return s.step(
+        "span", s.trap(kernel_span(kernel, dilation), dilation_dropped=kernel), "k_eff", aka="effective kernel"
+    )
 
 
 def _conv_layer(draw: Draw) -> Inputs:
@@ -45,23 +53,73 @@ def conv(
     bias: bool = flag(True),
 ) -> None:
     s.require(all(c.value % groups.value == 0 for c in (in_channels, out_channels) if c), "groups-divide")
-    span = kernel_span(kernel, dilation)
+    span = _write_span(s, kernel, dilation)
     s.require(span.value <= size.value + 2 * padding.value, "kernel-too-large", span=span)
-    if span is not kernel:
-        span = s.step("span", s.trap(span, dilation_dropped=kernel), "k_eff", aka="effective kernel")
     output = write_output_size(s, size, window_count(s, size, span, stride, padding, s.trap(floor, rounded_up=ceil)))
     s.check("last-fits", lambda: (output - 1) * stride + span <= size + 2 * padding)
     s.check("next-does-not", lambda: output * stride + span > size + 2 * padding)
-    if not in_channels or not out_channels:
+    if in_channels and out_channels:
+        _costs(s, kernel_weights(s, kernel, in_channels, out_channels, groups), out_channels if bias else None, output)
+    else:
         s.meaning("size", size=size, output=output)
-        return
-    weights = s.step("weights", kernel_weights(s, kernel, in_channels, out_channels, groups), "W")
-    params = s.trap(weights + out_channels, bias_dropped=weights) if bias else weights
-    params = s.result("params", params, "P", aka="parameters")
-    macs = weights * area(output)
+
+
+def _costs(s: Sheet, weights: Node, biases: Node | None, places: Node) -> None:
+    """Every weight is stored once, and used once at each of the places."""
+    weights = s.step("weights", weights, "W")
+    params = s.result("params", s.trap(weights + biases, bias_dropped=weights) if biases else weights, "P")
+    macs = weights * area(places)
     macs = s.result("macs", s.trap(macs, flops_for_macs=lambda: 2 * macs), "M", Unit.MACS)
-    s.meaning("cost", params=params, places=area(output), macs=macs)
+    s.meaning("cost", params=params, places=area(places), macs=macs)
     s.ask("output_size", "params", "macs")
+
+
+def _upsampling_layer(draw: Draw) -> Inputs:
+    size = draw.pick(4, 7, 8, 14, 16, 28, 32, 56)
+    inputs: Inputs = {
+        "size": size,
+        "kernel": draw.pick(3, 4, 5),
+        "stride": draw.pick(2, 2, 3),
+        "padding": draw.pick(1, 2),
+    }
+    if draw.easy:
+        return inputs
+    inputs |= {"in_channels": draw.pick(16, 32, 64, 128), "out_channels": draw.pick(8, 12, 24, 48)}
+    if not draw.hard:
+        return inputs
+    inputs |= {"size": [size, 2 * size], "output_padding": 1, "dilation": draw.pick(1, 2)}
+    return {**inputs, "groups": draw.pick(1, 4), "bias": draw.chance(0.8)}
+
+
+@calculation("transposed-conv", _upsampling_layer)
+def transposed_conv(
+    s: Sheet,
+    size: Node = sides("n"),
+    kernel: Node = sides("k"),
+    stride: Node = sides("s", default=1),
+    padding: Node = sides("p", default=0, least=0),
+    output_padding: Node = sides("p_out", default=0, least=0),
+    dilation: Node = sides("d", default=1),
+    in_channels: Node | None = count("C_in", default=None),
+    out_channels: Node | None = count("C_out", default=None),
+    groups: Node = count("g", default=1),
+    bias: bool = flag(True),
+) -> None:
+    s.require(all(c.value % groups.value == 0 for c in (in_channels, out_channels) if c), "groups-divide")
+    s.require(output_padding < maximum(stride, dilation), "output-padding-too-large")
+    span = _write_span(s, kernel, dilation)
+    painted = s.step("painted", s.trap(size - 1, minus_one_dropped=size) * stride + span, "m")
+    output = s.trap(painted - 2 * padding, padding_added=painted + 2 * padding, padding_once=painted - padding)
+    if np.any(output_padding.value):
+        output = s.trap(output + output_padding, output_padding_dropped=output)
+    s.require(output.value > 0, "nothing-left")
+    output = write_output_size(s, size, output)
+    s.check("undone", lambda: equal((output - output_padding + 2 * padding - span) / stride + 1, size))
+    if in_channels and out_channels:
+        weights = kernel_weights(s, kernel, in_channels, out_channels, groups)
+        _costs(s, weights, out_channels if bias else None, s.trap(size, macs_per_output=output))
+    else:
+        s.meaning("size", size=size, output=output)
 
 
 def _pool_layer(draw: Draw) -> Inputs:
@@ -115,12 +173,10 @@ def receptive_field(
     dilations: Node | None = count("d", VECTOR, default=None, entries=MOST_LAYERS),
 ) -> None:
     s.same_shape("kernels", "strides", "dilations")
-    spans = kernels
-    if dilations is not None and exceeds_one(dilations):
-        spans = s.step("spans", s.trap(kernel_span(kernels, dilations), dilation_dropped=kernels), "K")
+    spans = kernels if dilations is None else _write_span(s, kernels, dilations)
     field = jump = Node(1)
     for layer, (span, stride) in enumerate(zip(spans, strides, strict=True)):
-        next_jump = jump * stride
+        next_jump = jump * stride if layer else stride
         field = s.trap(wider_field(s, field, span, jump), own_stride_used=field + (span - 1) * next_jump)
         field = s.result("fields", field, f"r_{layer}", each=True, title=s.say("steps", "fields", n=layer))
         jump = s.result("jumps", next_jump, f"j_{layer}", each=True, title=s.say("steps", "jumps", n=layer))
