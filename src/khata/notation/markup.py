@@ -1,4 +1,4 @@
-r"""Undress LaTeX and Markdown, so that `**$\frac{1}{3}$**` reads as `((1)/(3))`, and remember where each piece stood."""
+r"""Undress LaTeX and Markdown, so that `**$\frac{1}{3}$**` reads as `((1)/(3))`, keeping each piece's place."""
 
 import re
 import unicodedata
@@ -32,7 +32,6 @@ _SIGNS = {
     **{"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "langle": "(", "rangle": ")", "prime": "′"},
     **{"partial": "∂", "nabla": "∇", "infty": "∞", "ell": "ℓ", "leftarrow": "←", "gets": "←", "therefore": "∴"},
     **{"in": "∈", "cap": "∩", "cup": "∪", ",": "\u2009", "varepsilon": "ε", "varphi": "φ", "lambda": "λ"},
-    **{"ln": " ln ", "log": " log", "exp": " exp", "tanh": " tanh ", "sin": " sin ", "cos": " cos "},
 }
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
 _TYPEFACE = re.compile(r"text\w*|math\w+|operatorname|boxed|[fm]box|bm|boldsymbol|underline|underbrace|emph|vec|num")
@@ -76,7 +75,8 @@ class _Rewriter:
     def markup(self, found: re.Match[str]) -> str:
         typed = found[0]
         if found["command"]:
-            return self._command(found["command"], bool(found["opens"]))
+            glued = not self.subscripts and found.string[found.start() - 1 : found.start()].isalpha()
+            return self._command(found["command"], bool(found["opens"]), glued)
         if found["edge"]:
             if not found["environment"].endswith(("matrix", "array")):
                 return ""
@@ -111,12 +111,14 @@ class _Rewriter:
             return stars
         return ""
 
-    def _command(self, name: str, opens: bool) -> str:
+    def _command(self, name: str, opens: bool, glued: bool) -> str:
         if opens and name in _ACCENTS:
             return self._open("", _ACCENTS[name])
         if _TYPEFACE.fullmatch(name):
             return self._open("", "") if opens else ""
         sign = _SIGNS[name] if name in _SIGNS else _greek(name)
+        if sign.isalpha() and sign != "T":  # a command ends where the next begins: \log\sigma is two words
+            sign = " " * glued + sign
         return self._open(sign + "(", ")") if opens else sign
 
     def _open(self, opener: str, closer: str) -> str:
