@@ -4,8 +4,8 @@
     say("missing", name="rank").text("bn")
 
 In a sentence, `{n}` writes a number as the language does and joins a list with "and". After a colon:
-`{n:2}` decimals, `{p:%}` per cent, `{b:bytes}` and `{t:seconds}` in a fitting unit, `{n:line|lines}` the form
-that suits n, `{x:math}` ASCII digits, with a list as a tuple, and `{name:code}` in backticks.
+`{n:2}` decimals, `{p:%}` per cent, `{b:bytes}` and `{t:seconds}` in a fitting unit, `{b:GB}` in that one,
+`{n:line|lines}` the form that suits n, `{x:math}` ASCII digits, with a list as a tuple, `{name:code}` in backticks.
 """
 
 import os
@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from khata.locale.numbers import DIGITS, MOST_DIGITS, figures, in_prose
-from khata.locale.units import Unit, fitting
+from khata.locale.units import DECIMAL_BYTES, Unit, fitting
 
 LANGUAGES = ("en", "bn")
 
@@ -118,6 +118,8 @@ class _Prose(string.Formatter):
             unit = Unit[style.upper()]
             amount, name = next(iter(fitting(value, unit)), (value, unit.value))
             return f"{in_prose(amount, self.lang, 2)} {unit_name(name, amount).text(self.lang)}"
+        if style in DECIMAL_BYTES:
+            return f"{in_prose(value / DECIMAL_BYTES[style], self.lang, 2)} {style}"
         return in_prose(value, self.lang, int(style or DIGITS))
 
 
