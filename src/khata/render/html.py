@@ -48,9 +48,8 @@ def entry(shown: Entry) -> str:
     classes = f"khata-entry khata-{shown.role}" + (f" khata-{shown.tone}" if shown.tone else "")
     name = f' data-name="{escape(harmless(shown.name))}"' if shown.name else ""
     label = f'<div class="khata-label">{sentence(shown.label)}</div>' if shown.label else ""
-    return (
-        f'<div class="{classes}"{name}>{label}<div class="khata-body">{"".join(map(_block, shown.blocks))}</div></div>'
-    )
+    body = "".join(map(_block, shown.blocks))
+    return f'<div class="{classes}"{name}>{label}<div class="khata-body">{body}</div></div>'
 
 
 def _block(block: Block) -> str:

@@ -49,9 +49,8 @@ def _block(block: Block) -> str:
             return sentence(text)
         case Grid(columns, rows) if columns:
             head, *lines = [" & ".join(map(_cell, row)) + r" \\" for row in (columns, *rows)]
-            return "\n".join(
-                [f"\\begin{{tabular}}{{{'l' * len(columns)}}}", head + r" \hline", *lines, r"\end{tabular}"]
-            )
+            start = f"\\begin{{tabular}}{{{'l' * len(columns)}}}"
+            return "\n".join([start, head + r" \hline", *lines, r"\end{tabular}"])
         case Grid(_, rows):
             return "\n\n".join(": ".join(filter(None, map(_cell, row))) for row in rows)
         case Verbatim():

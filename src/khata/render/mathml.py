@@ -44,7 +44,7 @@ def mathml(term: Term) -> str:
 
 
 def wrapping(line: Term) -> str:
-    """A line that can wrap, which one `<math>` cannot: a `<span>` for each stage between equals signs, in short pieces."""
+    """A line that can wrap, as one `<math>` cannot: a `<span>` of short pieces for each stage between equals signs."""
     spans = []
     for n, stage in enumerate(stages(line)):
         first, *rest = _pieces(stage)
@@ -116,7 +116,7 @@ def _element(term: Term) -> str:
             tag = f"m{'sub' if below else ''}{'sup' if above else ''}"
             return f"<{tag}>{''.join(_element(part) for part in (base, below, above) if part)}</{tag}>"
         case Accented(base, accent):
-            return f'<mover accent="true">{_element(base)}<mo stretchy="false" scriptlevel="+0">{_ACCENTS[accent]}</mo></mover>'
+            return f'<mover accent="true">{_element(base)}<mo stretchy="false">{_ACCENTS[accent]}</mo></mover>'
         case Root(body):
             return f"<msqrt>{_element(body)}</msqrt>"
         case Matrix(rows):

@@ -1,17 +1,17 @@
 """A worked solution: what is given, the working, its checks and its meaning."""
 
+from collections.abc import Callable
+
 from khata.locale import Words
 from khata.locale.numbers import DIGITS
 from khata.render.document import Block, Document, Entry, Grid, Maths, Prose
 from khata.sheet import Solution
-from khata.sheet.page import Given, Remark, Tabled, Verified, Worked
+from khata.sheet.page import Given, Page, Remark, Tabled, Verified, Worked
 
 _say = Words("render")
 
 
 def document(solution: Solution, lang: str, digits: int = DIGITS, pictures: bool = True) -> Document:
-    page = solution.page(lang, digits)
-
     def drawn() -> list[str]:
         if not (pictures and solution.sheet.pictures):
             return []
@@ -19,6 +19,12 @@ def document(solution: Solution, lang: str, digits: int = DIGITS, pictures: bool
 
         return drawings(solution, lang)
 
+    return page_document(solution.page(lang, digits), drawn)
+
+
+def page_document(page: Page, drawn: Callable[[], list[str]] = list) -> Document:
+    """A solution's page, or the piece of one that answers a part of a problem."""
+    lang = page.lang
     checks = [block for check in page.checks for block in _verified(check, lang)]
     sections = {
         "givens": [given(page.givens, page.assumptions, lang)],

@@ -1,0 +1,31 @@
+"""The problem that `mark` and `check` judge against: a calculation with its inputs, or a real model."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from khata.cli._shared import UNCHECKED, WRONG, pairs, say
+from khata.locale import InputError, quoted
+
+if TYPE_CHECKING:
+    from khata.sheet import Solution
+
+STATUSES = {"right": 0, "wrong": WRONG, "unchecked": UNCHECKED}
+
+model_option = click.option("--model", metavar="CONFIG", type=click.Path(readable=False))
+
+
+def problem(name: str | None, inputs: dict[str, str], model: str | None) -> "Solution":
+    if name and "=" in name:  # a model has no name to give, so its first input took that place
+        name, inputs = None, pairs([name, *(f"{key}={value}" for key, value in inputs.items())])
+    if name and model:
+        raise InputError(say("name-and-model", name=quoted(name)))
+    if model:
+        from khata.models import model as sized
+
+        return sized(model, **inputs)
+    if not name:
+        raise InputError(say("no-problem"))
+    from khata.topics import solve
+
+    return solve(name, **inputs)

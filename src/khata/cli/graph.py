@@ -1,0 +1,23 @@
+"""`khata graph FORMULA name=value ...`: any formula's two passes, written out or drawn."""
+
+import click
+
+from khata.cli._shared import command, digits_option, format_option, pairs, say, show
+from khata.render import SOLUTION_FORMATS
+
+
+@command(say.under("graph"))
+@click.argument("formula")
+@click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
+@format_option(*SOLUTION_FORMATS, "svg")
+@digits_option
+def main(formula: str, values: tuple[str, ...], format: str, digits: int) -> None:
+    from khata.topics import solve
+
+    solution = solve("graph", program=formula, values=pairs(values) or None)
+    if format == "svg":
+        from khata.render.pictures import drawings
+
+        click.echo(drawings(solution)[0])
+    else:
+        show(solution, format, digits=digits)
