@@ -19,7 +19,7 @@ _STYLES = {"strong": "1", "quiet": "2", "wrong": "31", "right": "32", "unsure": 
 
 
 def printed(document: Document, width: int | None = None, colour: bool = False) -> str:
-    pen = _Pen(colour)
+    pen = Pen(colour)
     widest = WIDEST_LABEL if width is None else min(WIDEST_LABEL, width - NARROWEST_BODY)
     labels = [cells(entry.label) for part in document.sections.values() for entry in part if entry.role != "part"]
     margin = max((label for label in labels if label <= widest), default=0) if widest >= 8 else 0
@@ -29,7 +29,7 @@ def printed(document: Document, width: int | None = None, colour: bool = False) 
     return "\n\n".join(map("\n".join, paragraphs))
 
 
-class _Pen:
+class Pen:
     """Writes each kind of block as lines that fit the room given, if any is."""
 
     def __init__(self, colour: bool) -> None:

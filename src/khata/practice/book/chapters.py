@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from khata.graph.terms import Term
+from khata.graph.terms import Symbol, Term
 from khata.locale import language
 from khata.practice.book.contents import CHAPTERS, Link, link, numbers, page_name, say, words_of
 from khata.practice.book.problems import Problem, problem
@@ -25,7 +25,12 @@ class Chapter(NamedTuple):
     introduction: list[Block]
     cards: list[FormulaCard]
     problems: list[Problem]
-    listings: list[Listing]  # one for each problem
+    lang: str
+
+    @property
+    def listings(self) -> list[Listing]:
+        """One for each problem."""
+        return [listing(it, self.lang) for it in self.problems]
 
 
 def chapter(name: str, lang: str | None = None) -> Chapter:
@@ -43,13 +48,11 @@ def _chapter(name: str, lang: str) -> Chapter:
         blocks(words_of(name)("introduction").text(lang)),
         [_card(made, lang) for made in worked if made.topic == CHAPTERS[name] and made.name != "graph"],
         problems,
-        [listing(it, lang) for it in problems],
+        lang,
     )
 
 
 def _card(calculation: Calculation, lang: str) -> FormulaCard:
-    from khata.graph.terms import Symbol
-
     card = Card(calculation)
     symbols: list[tuple[Term, str]] = [(Symbol(it.symbol), it.label.text(lang)) for it in card.inputs if it.symbol]
     formulas = [(it.title.text(lang) if it.title else "", it.maths) for it in card.formulas]
