@@ -33,7 +33,7 @@ class Parameters:
             parts = self._stack(scoped, stack)
             terms += [scoped.step("stack", added(parts))] if stack.scope else parts
         terms += self._components(n, model.head)
-        self.total = s.result("params", added(terms), "P", aka="total, parameters, total parameters")
+        self.total = s.result("params", added(terms), "P", aka="parameters, total parameters, total params")
         idle = self.idle and s.step("idle_params", self.idle, "P_idle", aka="inactive, unused")
         active = s.trap(self.total - idle, all_experts_active=self.total) if idle else self.total
         self.active = s.result("active_params", active, "P_active", aka="active, active parameters")

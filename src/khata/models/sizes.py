@@ -53,7 +53,7 @@ _STEPS = {
     "cross_attention": ("P_cross", "cross-attention"),
     "mlp": ("P_mlp", "ffn, feed-forward, mlp per layer"),
     "norms": ("P_norm", "layernorms, norms per layer"),
-    "layer": ("P_layer", "block, per layer, per block"),
+    "layer": ("P_layer", "block, parameters per layer, params per layer"),
     "expert": ("P_expert", "one expert, per expert"),
     "router": ("P_router", ""),
     "shared_expert": ("P_shared", "shared experts"),
