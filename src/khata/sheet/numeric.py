@@ -79,7 +79,7 @@ class Numbers(Kind):
                 entry, int | float | Fraction
             ):
                 raise self.refusal(name, given)
-        if not abs(entry) <= LARGEST:
+        if not abs(entry) <= float(LARGEST):  # 1e30 is a hair above 10³⁰
             if isinstance(entry, float) and not math.isfinite(entry):
                 raise self.refusal(name, given)
             raise InputError(say("too-large", name=name, most=min(self.bounds.get("most", LARGEST), LARGEST)))
