@@ -7,10 +7,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khata.graph import Named, Node, added, constant, multiply, passed_back, relu, reshape, same, total, transpose
+from khata.graph import (
+    Named,
+    Node,
+    added,
+    constant,
+    cumprod,
+    cumsum,
+    multiply,
+    outer,
+    passed_back,
+    relu,
+    reshape,
+    same,
+    total,
+    transpose,
+)
 from khata.graph.terms import Sign, Symbol, joined
 from khata.sheet import Either, Sheet
 
+MOST_OPERATIONS = 3000
+MOST_ENTRIES = 1_000_000  # over all the operations
 MOST_PATHS = 16  # that are listed one by one; their number can grow exponentially
 LONGEST_PATH = 12
 MOST_WAYS = 16  # of keeping one path, since marking works the problem again for each
@@ -34,6 +51,7 @@ class Chain:
         self.unnamed: set[Named] = set()
         self.gradients: dict[Named, Named] = {}
         self._locals: dict[Edge, Node] = {}
+        self._entries = 0
         self._names = ((f"{prefix}{n}", f"{prefix}_{n}") for n in count(1))
 
     def record(self, name: str, formula: Node) -> Named:
@@ -53,6 +71,11 @@ class Chain:
         return self._joined(step, work)
 
     def _joined(self, step: Named, work: Node) -> Named:
+        self._entries += np.size(step.value)
+        is_small = len(self.uses) - len(self.leaves) < MOST_OPERATIONS and self._entries <= MOST_ENTRIES
+        self.s.require(is_small, "too-much", operations=MOST_OPERATIONS, entries=MOST_ENTRIES)
+        if work.op in (cumprod, cumsum, outer):
+            self.s.require(all(source.ndim == 1 for source in work.inputs), "vectors-only", function=work.op.name)
         for position, source in enumerate(work.inputs):
             if isinstance(source, Named) and source in self.uses:
                 self.uses[source].append(Edge(step, work, position))

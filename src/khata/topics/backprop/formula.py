@@ -14,6 +14,8 @@ from khata.topics.backprop.slopes import check_slope
 
 MOST_CHECKED = 2  # inputs, since each check works the whole graph again
 
+_VALUE = number("", SCALAR | VECTOR | MATRIX, entries=10_000)
+
 _PROGRAMS = {
     "easy": (
         "u = w*x; z = u + b; r = z - y; L = r^2",
@@ -60,7 +62,7 @@ def _free_prefix(taken: str) -> str:
 def graph(
     s: Sheet,
     program: Named = text(most=20_000),
-    values: dict[str, Named] | None = mapping(number("", SCALAR | VECTOR | MATRIX), default=None, most=1000),
+    values: dict[str, Named] | None = mapping(_VALUE, default=None, most=1000),
 ) -> None:
     given = values or {}
     chain = Chain(s, given.values(), _free_prefix(" ".join([program.value, *given])))

@@ -6,14 +6,9 @@ from khata.graph import Named, Node, equal, log, log2, log10, mean, product, rel
 from khata.locale import Unit
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, choice, convention, number
 from khata.topics.backprop.slopes import check_slope
-
-SUM_TOLERANCE = 1e-6  # probabilities pasted from fp32 are this far from summing to 1
+from khata.topics.language.sampling import distribution
 
 _SPELLINGS = {"bce": "binary-cross-entropy", "log-loss": "binary-cross-entropy", "squared": "mse", "svm": "hinge"}
-
-
-def is_distribution(p: Node) -> bool:
-    return bool(abs(p.value.sum() - 1) <= SUM_TOLERANCE)
 
 
 def _zeros_as_ones(p: Node) -> Node:
@@ -32,7 +27,7 @@ def _predictions(draw: Draw) -> Inputs:
         targets, predictions = [*signs], [y * margin + 0.0 for y, margin in zip(signs, margins, strict=True)]
     else:
         targets, predictions = [max(y, 0) for y in signs], draw.distinct(size, 0.1, 0.9, 0.05)
-    inputs = {"predictions": predictions, "targets": targets, "loss_fn": loss_fn}
+    inputs: Inputs = {"predictions": predictions, "targets": targets, "loss_fn": loss_fn}
     if draw.hard:
         inputs |= {"weights": draw.distinct(3, -2, 3, 0.5), "l2": draw.pick(0.01, 0.05, 0.1)}
     return inputs
@@ -110,7 +105,7 @@ def entropy(
     units: str = convention("nats", "bits"),
 ) -> None:
     s.same_shape("p", "q")
-    s.require(is_distribution(p), "sum", name="p", total=p.value.sum())
+    p = distribution(p, "p")
     logarithm, unit = s.trap({"nats": log, "bits": log2}[units], wrong_log_base=log10), Unit(units)
     if not p.value.all():
         s.assume("zeros")
@@ -121,7 +116,7 @@ def entropy(
     s.picture("bars", values=p, marked=int(np.argmax(p.value)))
     if q is None:
         return
-    s.require(is_distribution(q), "sum", name="q", total=q.value.sum())
+    q = distribution(q, "q")
     s.require((q.value > 0) | (p.value == 0), "infinite")
     model_logs = s.step("model_logs", logarithm(_zeros_as_ones(q)), "b")
     swapped = s.slips("p-and-q-swapped")

@@ -1,5 +1,6 @@
 """Shapes: how two of them broadcast, and how much memory one takes."""
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -36,12 +37,12 @@ def padded(shape: Any, axes: int, left: bool = True) -> Any:
 
 @procedure
 def stretched(a: Any, b: Any) -> Any:
-    return [m if n == 1 else n for n, m in zip(a, b, strict=True)]
+    return np.where(np.equal(a, 1), b, a)
 
 
 @procedure
 def by_numpy(a: Any, b: Any) -> Any:
-    return list(np.broadcast_shapes(tuple(a), tuple(b)))
+    return np.array(np.broadcast_shapes(tuple(a), tuple(b)), dtype=object)
 
 
 def _two_shapes(draw: Draw) -> Inputs:
@@ -88,5 +89,5 @@ def tensor_memory(s: Sheet, shape: Node = _shape("n"), dtype: Node = dtype("fp32
         work = shape[0] if len(shape) else constant(1)
     elements = s.result("elements", work, "N", aka="numel, entries")
     size = s.result("bytes", elements * dtype, "M", Unit.BYTES, aka="memory, size")
-    s.check("in-bits", lambda: equal(ceil(elements * int(8 * dtype.value) / 8), size))
+    s.check("in-bits", lambda: equal(ceil(elements * Fraction(8 * dtype.value) / 8), size))
     s.meaning("takes", size=size, elements=elements)

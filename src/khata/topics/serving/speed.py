@@ -5,7 +5,7 @@ import numpy as np
 from khata.graph import Node, equal, maximum, minimum, total
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, count, dtype, number
-from khata.topics.backprop.losses import is_distribution
+from khata.topics.language.sampling import distribution
 
 NEARLY_CERTAIN = 1 - 1e-6  # above this the geometric series' closed form loses its digits
 
@@ -83,7 +83,7 @@ def speculative_decoding(
     s.same_shape("p", "q")
     s.assume("independent")
     if p is not None:
-        s.require(is_distribution(p) and is_distribution(q), "sums")
+        p, q = distribution(p, "p"), distribution(q, "q")
         acceptance = s.result("acceptance", s.trap(total(minimum(p, q)), agreement_by_chance=p @ q), "α")
     series = total(acceptance ** Node(np.arange(draft_tokens.value + 1.0)))
     closed = (1 - acceptance ** (draft_tokens + 1)) / (1 - acceptance) if acceptance < NEARLY_CERTAIN else series

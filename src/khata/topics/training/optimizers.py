@@ -8,7 +8,7 @@ from khata.graph import Node, added, constant, equal, sqrt, stack
 from khata.locale import InputError, Words
 from khata.sheet import SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, number, several
 
-MOST_STEPS = 500
+MOST_STEPS = 200
 MOST_PARAMETERS = 1000
 
 _shared = Words("topics/training/optimizers", ("shared",))

@@ -1,5 +1,7 @@
 """What each GPU holds in mixed-precision training, as ZeRO shares more and more of it out."""
 
+from fractions import Fraction
+
 from khata.graph import Node, added, constant
 from khata.locale import Unit
 from khata.sheet import Draw, Inputs, Sheet, calculation, convention, count
@@ -30,7 +32,7 @@ def sharded_memory(
         ("optimizer_bytes", "M_o", s.trap(12, master_weights_dropped=8), 1),
     )
     held = [
-        s.result(name, size * params / gpus if level >= first else size * params, symbol, Unit.BYTES)
+        s.result(name, Fraction(size) * params / gpus if level >= first else size * params, symbol, Unit.BYTES)
         for name, symbol, size, first in parts
     ]
     each = s.result("bytes", added(held), "M", Unit.BYTES, aka="total, per GPU")
