@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from khata.locale import InputError
-    from khata.marking import Marks, mark
+    from khata.marking import Marks, Report, check, mark
     from khata.models import model
     from khata.practice import Question, question
     from khata.sheet import Sheet, Solution, calculation
@@ -15,10 +15,12 @@ __all__ = [
     "InputError",
     "Marks",
     "Question",
+    "Report",
     "Sheet",
     "Solution",
     "calculation",
     "calculations",
+    "check",
     "mark",
     "model",
     "question",

@@ -66,7 +66,7 @@ def _assignments(statements: list[list[Token]], values: Mapping[str, Node]) -> d
     bodies: dict[str, list[Token]] = {}
     for statement in statements:
         head = statement[0]
-        if head.kind == NAME and len(statement) > 1 and statement[1].kind == "=":
+        if head.kind == NAME and len(statement) > 1 and statement[1].kind in ("=", "←"):
             if head.text in bodies or head.text in values:
                 raise Unreadable("assigned-twice" if head.text in bodies else "also-given", head.start, name=head.text)
             if len(statement) == 2:

@@ -57,11 +57,11 @@ _FOLDED = str.maketrans(
 )
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺˙·", "0123456789-+..")
 _SPELLINGS = {
-    **{"**": "^", "÷": "/", "//": "⫽", "==": "=", ":=": "=", "←": "=", "~=": "≈", "=~": "≈", "~": "≈", "...": "…"},
+    **{"**": "^", "÷": "/", "//": "⫽", "==": "=", ":=": "=", "~=": "≈", "=~": "≈", "~": "≈", "...": "…"},
     **{"->": "→", "-->": "→", "=>": "→", "==>": "→", "<=": "≤", ">=": "≥", "!=": "≠", ".T": "ᵀ", "||": "‖", "।": "."},
 }
 _VULGAR = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅕": "15", "⅙": "16", "⅛": "18"}
-_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΟΡΤ-ϵḀ-ỿ\u0980-\u09ffℓ∂∇"
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΟΡΤ-ϵḀ-ῼ\u0980-\u09ffℓ∂∇"
 _MARKED_UP = re.compile(r"[\\$`{]|(?<![\w)*])\*\*?[^\s*]")
 
 
@@ -72,7 +72,7 @@ def _pattern(commas: Commas) -> re.Pattern[str]:
             ((?:({commas.value})|\d++(?:_\d+)*+(?:\.\d++|\.(?=[,\]]|\ +[-\d].{{0,200}}\]|e[-+]\d))?|(?<![\w.)])\.\d++)
                 (?:[eE][-+]?\d++)?)
           | (?:(?:np|numpy|torch|math|F)\.(?:linalg\.)?)?
-            ((?<=[\d)])[xX](?=\.?\d)|[{_LETTERS}][{_LETTERS}\d_\u0300-\u036f₀-ₜᵢⱼ\u200c\u200d]*+'*+)
+            ((?<=[\d)])[xX](?=\.?\d)|[{_LETTERS}][{_LETTERS}\d_\u0300-\u036f₀-ₜᵢⱼ\u200c\u200d]*+(?:'++(?:[_₀-ₜ][\w]*+)?)?)
           | ([⁻⁺]?[⁰¹²³⁴-⁹]++(?:[˙·][⁰¹²³⁴-⁹]++)?)
           | (\*\*|//|--?>|==?>|[=:~<>!]=|=~|\.\.\.|\.T\b|\|\||\S|\n|\Z))""",
         re.VERBOSE,
@@ -120,7 +120,7 @@ def _scan(text: str, commas: Commas) -> list[Token]:
             tokens += [Token(kind, part, start, end, gap * (kind == "(")) for kind, part in kinds]
         elif sign:
             sign = _SPELLINGS.get(sign, sign)
-            add(Token(sign, sign, start, end, gap))
+            add(Token(NAME if sign.isalpha() and sign not in "ΣΠᵀ" else sign, sign, start, end, gap))
     return tokens
 
 

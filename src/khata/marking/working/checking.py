@@ -3,18 +3,53 @@
 import re
 from collections import defaultdict
 
+import numpy as np
+
 from khata.graph import strict
 from khata.locale import InputError, Message
 from khata.marking.working.findings import Finding
 from khata.marking.working.reading import Reader
 from khata.marking.working.report import CARRIED, CONVENTION, PROSE, RIGHT, UNCHECKED, WRONG, Line, Report, say
 from khata.notation.prose import Link, Side
+from khata.sheet import Solution
 
 MOST_CHARACTERS = 1_000_000
 MOST_LINES = 20_000
 LONGEST_READ_AS = 400
 
 _GRAVEST_FIRST = (WRONG, UNCHECKED, CARRIED, CONVENTION, RIGHT)
+
+
+def check(text: str, solution: Solution | None = None, *, asked: str | None = None, reveal: bool = False) -> Report:
+    """Check a working's arithmetic and, given the solution of its problem, its method too.
+
+    `asked` is the result that it should come to. The right values are held back unless `reveal` is set.
+    """
+    if solution is None:
+        if asked is not None:
+            raise InputError(say("asked-needs-solution"))
+        return check_working(text, reveal=reveal)
+    from khata.marking.working.against import Comparison
+
+    asked = solution.known(asked) if asked is not None else None
+    reader = read_working(text)
+    with np.errstate(all="ignore"):
+        findings, reached = Comparison(reader, solution, asked).verdict()
+    slips = [finding.start for finding in reader.findings if finding.verdict == WRONG]
+    # After a slip in the arithmetic, a wrong result says nothing about the method.
+    findings = [
+        found
+        for found in findings
+        if not slips
+        or (found.start < min(slips) and (found.mistake or reader.line_at(found.end) < reader.line_at(min(slips))))
+    ]
+    lines = told(reader, reader.findings + findings, reveal)
+    if any(line.verdict == WRONG for line in lines):
+        return Report(WRONG, lines, summary(lines, None))
+    if reached:
+        return Report(RIGHT, lines, summary(lines, say("reached", result=solution.describe(reached))), reached)
+    short = say("stops-short", result=solution.describe(asked or solution.asked[-1]))
+    return Report(UNCHECKED, lines, summary(lines, short if _any_checked(reader) else say("all-unchecked")))
 
 
 def check_working(text: str, *, reveal: bool = False) -> Report:

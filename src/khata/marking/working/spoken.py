@@ -31,7 +31,9 @@ def spoken_claims(
         for at, side in enumerate(sentence):
             if side.end in done or side.link in (Link.EQUALS, Link.ROUGHLY) and len(sentence[at - 1].tokens) > 2:
                 earlier, start = [side], at + 1
-            elif not _LEADS_TO_RESULT.isdisjoint(side.before[-4:]) or side.link is Link.EQUALS:
+            elif not _LEADS_TO_RESULT.isdisjoint(side.before[-4:]) or (
+                side.link is Link.EQUALS and at and sentence[at - 1].tokens[0].kind == NUMBER
+            ):
                 if found := _claim(sentence[max(start, at - MOST_OPERANDS) : at], side, earlier, memory, setting):
                     findings.append(found)
                 earlier, start = [side], at + 1

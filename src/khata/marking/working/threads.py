@@ -29,7 +29,8 @@ class Stated(NamedTuple):
     span: Span
     labels: tuple[str, ...]
     work: Amount | None
-    rough: bool
+    rough: bool = False
+    is_named: bool = False  # it follows a name, an = or an arrow
 
 
 class Thread:
@@ -233,7 +234,10 @@ class Thread:
             memory.latest.append(known)
         for name in self.names:
             self._bind(name, known)
-        self.stated.append(Stated(amount, self.span, (*self.labels, *map(key_of, self.names)), self.work, self.rough))
+        is_named = bool(self.names or (self.side and self.side.link in (*_EQUALITIES, Link.ARROW)))
+        self.stated.append(
+            Stated(amount, self.span, (*self.labels, *map(key_of, self.names)), self.work, self.rough, is_named)
+        )
 
     def _bind(self, name: Tree, known: Known) -> None:
         if name.kind != LIST:

@@ -16,6 +16,7 @@ _LEAD = re.compile(
 )
 _RUNS_ON = re.compile(r"(?:[\d)\w] ?[+×=≈]|\d [-−*/x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\begin\{.?matrix"), re.compile(r"[)\]]|\\end\{.?matrix")
+_PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\includegraphics", "% ", "```")
 _DISPLAY = re.compile(r"\\[\[\]()]")
 
 
@@ -37,7 +38,7 @@ def passages(lines: list[str]) -> Iterator[Passage]:
     while at < len(lines):
         end = _last_line(lines, depths, at) + 1
         text = lines[at] if end == at + 1 else "\n".join(lines[at:end])
-        if text and not text.isspace():
+        if text and not text.isspace() and not text.startswith(_PREAMBLE):
             lead = _LEAD.match(text)
             assert lead is not None
             signed = bool(lead["bullet"]) and lead["bullet"][0] in "-*+" and lead.end("bullet") == lead.end()

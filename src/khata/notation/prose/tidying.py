@@ -28,6 +28,7 @@ class Aside(Token):
 def tidied(tokens: list[Token], known: Container[str]) -> list[Token]:
     kept: list[Token] = []
     opens: list[int] = []
+    arrows = sum(token.kind == "←" for token in tokens)
     for token in tokens:
         kind = token.kind
         if kind in (NAME, NUMBER):
@@ -40,6 +41,8 @@ def tidied(tokens: list[Token], known: Container[str]) -> list[Token]:
             if kept and kind == NAME and kept[-1].text[-1:] == "'" and not token.gap:  # that's
                 kept[-1].text, kept[-1].end = kept[-1].text + token.text, token.end
                 continue
+        elif kind == "←":  # w ← w − ηg assigns; L ← z ← w is a path
+            token = token.turned("=" if arrows == 1 else "→")
         elif kind in OPENERS:
             opens.append(len(kept))
         elif kind in CLOSERS:
