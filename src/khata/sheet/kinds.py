@@ -240,7 +240,7 @@ def parsed(name: str, reader: Any, given: str, *arguments: Any, **options: Any) 
 
 
 def _folded(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word[:100].lower())
+    return re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"[\s_-]", "", word[:100].lower()))
 
 
 def _depth(items: Any) -> int:
