@@ -23,12 +23,13 @@ def _queries_and_keys(draw: Draw) -> Inputs:
     q, k = draw.matrix(keys, d_k, 0 if draw.easy else -1, 2, 1), draw.matrix(keys, d_k, -1, 2, 1)
     v = [list(row) for row in zip(draw.distinct(keys, 0, 4, 1), draw.distinct(keys, -2, 3, 1), strict=True)]
     scores = np.array(q) @ np.transpose(k)
-    if np.ptp(scores) > 6 or (scores[:, 0] == scores[:, 1]).any():
+    if np.ptp(scores) > 6 or (scores[:, 0] == scores[:, 1]).any() or q[0] == q[1] or not all(map(any, k)):
         return _queries_and_keys(draw)
     if draw.hard:
         return {"q": q, "k": k, "v": v, "causal": draw.chance()}
     inputs = {"q": q[0], "k": k, "v": v}
-    return inputs if draw.easy else inputs | draw.pick({}, {}, {"causal": True, "position": 1}, {"scale": False})
+    twists: list[Inputs] = [{}, {}, {"causal": True, "position": 1}, {"scale": False}]
+    return inputs if draw.easy else inputs | draw.pick(*twists)
 
 
 @calculation("attention", _queries_and_keys)
@@ -48,7 +49,8 @@ def attention(
     s.require(position is not None or q.ndim == 2 or not causal, "position-needed")
     s.require(position is None or queries == 1, "one-query-only")
     s.require(position is None or position < keys, "position-out-of-range", last=keys - 1)
-    scaled = scores = s.result("scores", q @ k.T, "s", aka="QKᵀ, qk, dots, raw scores")
+    scores = s.result("scores", q @ k.T, "s", aka="QKᵀ, qk, dots, raw scores")
+    scaled: Node = scores
     if scale:
         d_k = s.step("d_k", width)
         scaled = s.trap(scores / sqrt(d_k), scale_dropped=scores, divided_by_dk=lambda: scores / d_k)

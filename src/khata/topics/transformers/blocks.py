@@ -13,30 +13,14 @@ def norm_params(width: Node, *, bias: bool = True) -> Node:
     return 2 * width if bias else width
 
 
-def attention_params(
-    d_model: Node,
-    q_width: Node | None = None,
-    kv_width: Node | None = None,
-    *,
-    bias: bool = True,
-    output_bias: bool | None = None,
-) -> Node:
-    """The Q, K, V and output projections. A width is heads × head size, and is `d_model` unless given."""
-    q_width = q_width or d_model
-    kv_width = kv_width or q_width
-    output_bias = bias if output_bias is None else output_bias
-    query, key = linear_params(d_model, q_width, bias=bias), linear_params(d_model, kv_width, bias=bias)
-    if q_width is kv_width is d_model and output_bias == bias:
-        return 4 * query
-    return query + 2 * key + linear_params(q_width, d_model, bias=output_bias)
+def attention_params(d_model: Node, *, bias: bool = True) -> Node:
+    """The Q, K, V and output projections, however many heads share them."""
+    return 4 * linear_params(d_model, d_model, bias=bias)
 
 
-def feed_forward_params(d_model: Node, ffn: Node, *, bias: bool = True, gated: bool = False) -> Node:
-    """Up to `ffn` and down again. A gated one, such as SwiGLU, goes up twice."""
-    if not bias:
-        return (3 if gated else 2) * d_model * ffn
-    up = linear_params(d_model, ffn)
-    return (2 * up if gated else up) + linear_params(ffn, d_model)
+def feed_forward_params(d_model: Node, ffn: Node, *, bias: bool = True) -> Node:
+    """Up to `ffn` and down again."""
+    return linear_params(d_model, ffn, bias=bias) + linear_params(ffn, d_model, bias=bias)
 
 
 def kv_bytes_per_token(layers: Node, kv_width: Node, value_bytes: Node, copies: int = 2) -> Node:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Node, maximum, minimum, procedure, ranked, stack
+from khata.graph import Node, constant, maximum, minimum, procedure, ranked
 from khata.sheet import MATRIX, VECTOR, Draw, Either, Inputs, Sheet, calculation, convention, number
 
 MOST_BOXES = 200
@@ -90,6 +90,11 @@ def _overlaps(s: Sheet, edges: list[Node], areas: Node, best: int, others: list[
 
 
 @procedure
+def without(boxes: Any, *dropped: Any) -> Any:
+    return [box for box in boxes if not any(box in some for some in dropped)]
+
+
+@procedure
 def largest_iou(boxes: Any, extra: int) -> Any:
     """Among all pairs at once, by another route than the working takes."""
     low, high = boxes[:, :2], boxes[:, 2:] + extra
@@ -116,21 +121,17 @@ def nms(
     ]
     areas = s.step("areas", _box_area(edges, pixels), "A")
     s.require(sum(areas.value == 0) < 2, "no-area")
-    waiting, kept = order.value.tolist(), []
-    for rank, best in enumerate(order.value):
-        if best in waiting:
-            waiting.remove(best)
-            kept.append(order[rank])
-        elif not s.slips("dropped-box-suppresses"):
+    waiting, dropped = order.value.tolist(), []
+    for best in order.value:
+        if best not in waiting and not s.slips("dropped-box-suppresses"):
             continue
-        if not waiting:
+        if not (others := [box for box in waiting if box != best]):
             break
-        s.note("keep", box=best, others=list(waiting))
-        ious = _overlaps(s, edges, areas, best, list(waiting), pixels)
-        losers = [box for box, above in zip(waiting, (ious > threshold).value, strict=True) if above]
-        s.note("drop" if losers else "drop-none", boxes=losers, n=len(losers))
-        waiting = [box for box in waiting if box not in losers]
-    chosen = s.result("kept", stack(*kept))
+        s.note("keep", box=best, others=others)
+        dropped.append(constant(others)[_overlaps(s, edges, areas, best, others, pixels) > threshold])
+        s.note("drop" if len(dropped[-1]) else "drop-none", boxes=dropped[-1], n=len(dropped[-1]))
+        waiting = [box for box in others if box not in dropped[-1].value]
+    chosen = s.result("kept", without(order, *dropped), "K")
     s.check("kept-apart", lambda: largest_iou(boxes[chosen], int(pixels == "inclusive")) <= threshold)
     s.meaning("left", kept=len(chosen), boxes=len(boxes))
     s.picture("boxes", boxes=list(boxes.value), kept=[box in chosen.value for box in range(len(boxes))])

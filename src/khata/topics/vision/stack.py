@@ -57,19 +57,23 @@ _ALLOWED = {
     "maxpool": (*_POOL, "dilation"),
     "avgpool": _POOL,
     "linear": ("inputs", "outputs", "bias"),
-    "batchnorm": ("inputs",),
+    "batchnorm": ("inputs", "bias"),
     "gap": ("outputs",),
     "flatten": (),
 }
 
 _ANY_KIND = "|".join("[ _-]?".join(word) for word in sorted(_KINDS, key=len, reverse=True))
-_NAME = re.compile(rf"(?i)(?:(?<=[;|\n>→])\s*(\d+[x×]\d+)\s+)?(?<![a-z_])({_ANY_KIND})(2d)?(?![a-z_])")
+_SIZE_FIRST = r"(?<=[,;|\n>→]) ?(\d+[x×]\d+) (?=conv|max|av|pool)"  # as in figures: 3x3 conv 64
+_NAME = re.compile(rf"(?i)(?:{_SIZE_FIRST})?(?<![a-z_])({_ANY_KIND})(2d)?(?![a-z_])")
 _NOISE = re.compile(
-    r"""(?imx) \#.* | ^\d+[.)][ ] | \(\w+\): | \b(torch|nn|tf|keras|layers)\. | \bsequential\b
-    | \b(activation|inplace|eps|momentum|track_running_stats|input_shape|name|(start|end)_dim|negative_slope)
-      \s*=\s*(\([^()]*\)|[^\s,()]+)
-    | \baffine=true | \bceil_mode=false | \b(with|of|and|then|neurons|channels|layer)\b | \b(filters|units)\b(?!\s*=)"""
+    r"""(?imx) \#.* | ^\d+[.)][ ] | \(\w+\): | \b(torch|nn|tf|keras|layers|models)\.
+    | \bmodel(\.add|[ ]?=) | \bsequential\b
+    | (,[ ]?)?\b(activation|inplace|eps|momentum|track_running_stats|input_shape|name|start_dim|end_dim|approximate)
+      [ ]?=[ ]?(\([\d, ]*\)|[^\s,()]+)
+    | (,[ ]?)?\b(affine=true|ceil_mode=false)
+    | \b(with|of|and|then|neurons|channels|layer)\b | \b(filters|units)\b(?![ ]?=)"""
 )
+_FREE_SETTING = re.compile(r"""(?i)\W*((p|rate|dim|axis|negative_slope)\W+)?([\d.]+|true)?\W*""")
 _TOKEN = re.compile(
     r"""(?x) (\d+)\s*[x×*]\s*(\d+) | [(\[]\s*(\d+)\s*,\s*(\d+)\s*[)\]] | (?P<number>\d+)
     | (?P<word>no[ -]?bias|[a-z_]+|/) | (?P<stray>-(?=\d)|[^\s,;:=|()\[\]'"→>-])"""
@@ -136,7 +140,7 @@ def read_stack(name: str, text: str) -> tuple[Layer, ...]:
         size, word, suffix, rest = (part or "" for part in parts[n : n + 4])
         try:
             layers.append(_layer(word, suffix, f"{rest} {size}"))
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, ValueError):
             written = quoted(" ".join(f"{size} {word}{suffix}{rest}".split()).strip(",;|→->"))
             raise InputError(_say("unreadable", name=name, n=n // 4 + 1, layer=written)) from None
     return tuple(layers)
@@ -151,11 +155,12 @@ def _tidied(text: str) -> str:
 def _layer(word: str, suffix: str, rest: str) -> Layer:
     kind = _KINDS[re.sub("[ _-]", "", word.lower())]
     if kind in FREE:
-        if re.search(r"(?i)[a-z]{2}", re.sub(r"(?i)\b(dim|rate|axis)\b", "", rest)):
+        if len(rest) > 100 or not _FREE_SETTING.fullmatch(rest):
             raise ValueError(rest)
         return Layer(kind)
     rest = re.sub(r"^-?(\d+)-(\d+)", r" \1x\1 \2", rest) if kind == "conv" else rest  # conv3-64: kernel, then filters
     bare, settings = _values(re.sub(r"^\s*\(|^-", " ", rest.lower()))
+    slots: tuple[str, ...]
     if kind == "conv" and suffix == "2d" and len(bare) + ("kernel" in settings) > 2:  # Keras spells it Conv2D
         slots = _TORCH_CONV
     elif kind == "conv":
@@ -179,6 +184,7 @@ def _values(text: str) -> tuple[list[Any], dict[str, Any]]:
         if word and word.endswith("bias") and word.startswith("no"):
             settings["bias"] = False
         elif word and word not in _WORDS:
+            _require_settled(pending, settings)
             pending = _SETTINGS[word]
         else:
             numbers = tuple(notation.read_number(part) for part in token.groups()[:5] if part)
@@ -189,25 +195,32 @@ def _values(text: str) -> tuple[list[Any], dict[str, Any]]:
             else:
                 bare.append(value)
             pending = None
+    _require_settled(pending, settings)
     return bare, settings
 
 
+def _require_settled(pending: str | None, settings: dict[str, Any]) -> None:
+    """“3x3 kernel” and “same padding” are clear, but in “1 padding” the number would have filled another setting."""
+    if pending not in (None, "kernel", "bias", *settings):
+        raise KeyError(pending)
+
+
 def _checked(kind: str, settings: dict[str, Any]) -> Layer:
-    needed = {"conv": {"outputs", "kernel"}, "linear": {"outputs"}, "maxpool": {"kernel"}, "avgpool": {"kernel"}}
+    needed = {"conv": {"outputs", "kernel"}, "linear": {"outputs"}}
     if not needed.get(kind, set()) <= settings.keys() <= set(_ALLOWED[kind]):
         raise KeyError(kind)
     if kind == "gap" and settings.pop("outputs", 1) not in (1, (1, 1)):
         raise ValueError(kind)
     if kind.endswith("pool"):
-        settings.setdefault("stride", settings["kernel"])
-    for setting, value in settings.items():
-        if setting == "bias" or (setting, value) == ("padding", "same"):
-            settings[setting] = value if setting == "padding" else {True: True, False: False}[value]
-            continue
-        is_pair = setting in (*_POOL, "dilation")
-        settings[setting] = (value, value) if is_pair and not isinstance(value, tuple) else value
-        if not all(
-            (setting != "padding") <= side <= LONGEST_SIDE for side in (settings[setting] if is_pair else [value])
-        ):
-            raise ValueError(setting)
-    return Layer(kind, **settings)
+        settings.setdefault("stride", settings.setdefault("kernel", 2))
+    return Layer(kind, **{setting: _clean(setting, value) for setting, value in settings.items()})
+
+
+def _clean(setting: str, value: Any) -> Any:
+    if (setting, value) == ("padding", "same") or (setting == "bias" and isinstance(value, bool)):
+        return value
+    is_pair, least = setting in (*_POOL, "dilation"), 0 if setting == "padding" else 1
+    numbers = value if is_pair and isinstance(value, tuple) else (value, value)
+    if setting == "bias" or not all(type(number) is int and least <= number <= LONGEST_SIDE for number in numbers):
+        raise ValueError(setting)
+    return numbers if is_pair else value
