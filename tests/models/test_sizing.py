@@ -155,3 +155,11 @@ def test_the_printed_python_gives_the_same_results(sized):
         names = {}
         exec(solution.render("python"), names)
         assert {name: names[name] for name in solution} == pytest.approx(solution.results, rel=1e-12)
+
+
+def test_a_working_is_checked_against_the_model():
+    solution = khata.model("llama-3.1-8b", tokens=8192)
+    working = "per token = 2 x 32 x {} x 128 x 2 = {} bytes\nKV cache = {} x 8192 = {} GiB"
+    assert khata.check(working.format(8, 131072, 131072, 1), solution).to_dict()["verdict"] == "right"
+    report = khata.check(working.format(32, 524288, 524288, 4), solution).to_dict()
+    assert (report["first_wrong_line"], report["mistake"]) == (1, "query-heads-used")
