@@ -91,7 +91,7 @@ def _overlaps(s: Sheet, edges: list[Node], areas: Node, best: int, others: list[
 
 @procedure
 def without(boxes: Any, *dropped: Any) -> Any:
-    return [box for box in boxes if not any(box in some for some in dropped)]
+    return [int(box) for box in boxes if not any(box in some for some in dropped)]
 
 
 @procedure
