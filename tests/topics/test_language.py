@@ -49,7 +49,7 @@ def test_bpe_with_nothing_to_merge():
         ("sampling", {"probs": [0.3333] * 3}, "final", [1 / 3] * 3),
         ("ngram", {**CORPUS, "sentence": "c a"}, "probability", 0),
         ("ngram", {**CORPUS, "k": 1, "markers": "both"}, "vocab_size", 5),
-        ("edit-distance", {"source": "intention", "target": "execution", "substitution": 2}, "distance", 8),
+        ("edit-distance", {"source": "intention", "target": "execution", "substitution": "২"}, "distance", 8),
         ("edit-distance", {"source": "{x}", "target": "{"}, "distance", 2),
         ("rouge", {"candidate": "a", "reference": "a b c", "n": 3}, "f1", 0),
         ("beam-search", {**CHAIN, "steps": 2}, "best", [1, 1]),

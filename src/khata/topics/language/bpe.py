@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from khata.graph import Node, equal, procedure, total
+from khata.graph import Node, Operation, equal, procedure, total
 from khata.locale import InputError, Message, Words, quoted
 from khata.sheet import Draw, Inputs, Kind, Sheet, calculation, count, text
 
@@ -18,6 +18,9 @@ Tally = dict[tuple[str, str], list[int]]
 
 _say = Words("topics/language/bpe", ("bpe", "errors"))
 _COUNTED_WORD = re.compile(r"(\S+?) ?[:=] ?(\d+(?:,\d{2,3})*)(?: ?[,;](?= )|[,;]|(?= )|$) ?")
+
+pieces_of = Operation("pieces_of", dict.__getitem__, None, "{0}[{1}]")
+commonest = Operation("commonest", lambda found: list(next(iter(found))), None, "list(next(iter({0})))")
 
 
 class WordCounts(Kind):
@@ -80,11 +83,6 @@ def tally(pieces: Pieces, words: dict[str, int]) -> Tally:
 
 
 @procedure
-def commonest(found: Tally) -> list[str]:
-    return list(next(iter(found)))
-
-
-@procedure
 def occurrences(found: Tally, pair: list[str]) -> list[int]:
     return found[pair[0], pair[1]]
 
@@ -105,11 +103,6 @@ def alphabet_size(pieces: Pieces) -> int:
     return len({part for parts in pieces.values() for part in parts})
 
 
-@procedure
-def pieces_of(pieces: Pieces, word: str) -> list[str]:
-    return pieces[word]
-
-
 _FAMILIES = (
     "low lower lowest slow slower glow",
     "play player played lay layer replay",
@@ -125,9 +118,11 @@ def _corpus(draw: Draw) -> Inputs:
     unseen, *family = draw.shuffled(draw.pick(*_FAMILIES).split())
     size = draw.by_level(3, 4, 4)
     words = dict(zip(family[:size], map(int, draw.distinct(size, 2, 9, 1)), strict=True))
+    if not set(unseen) <= set("".join(words)):
+        return _corpus(draw)
     inputs: Inputs = {"words": words, "merges": draw.by_level(2, 3, 4)}
     if not draw.easy:
-        inputs["encode"] = unseen if set(unseen) <= set("".join(words)) else family[0] + family[1][-1]
+        inputs["encode"] = unseen
     return {**inputs, "end_of_word": draw.pick("_", "</w>")} if draw.hard else inputs
 
 

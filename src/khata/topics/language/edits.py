@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from khata.graph import Node, equal, maximum, procedure
+from khata.graph import Node, Operation, equal, maximum, procedure
 from khata.locale import Unit
 from khata.sheet import Draw, Inputs, Sheet, calculation, choice, convention, count, text
 from khata.topics.language.overlap import (
@@ -33,6 +33,8 @@ _LOOKALIKES = (
     "কলম কমল মলম কলমি কমলা সকল",
     "বাতাস বাতাসা তামাশা আকাশ হতাশ বাসা",
 )
+
+only = Operation("only", lambda counts: counts.item(), None, "{0}[0]")
 
 
 @procedure
@@ -111,11 +113,6 @@ def common_subsequence(candidate: list[str], reference: list[str]) -> list[str]:
         for j, other in enumerate(reference):
             row.append([*above[j], word] if word == other else max(above[j + 1], row[j], key=len))
     return row[-1]
-
-
-@procedure
-def only(counts: Any) -> int:
-    return int(counts[0])
 
 
 def _summary(draw: Draw) -> Inputs:

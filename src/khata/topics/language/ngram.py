@@ -82,4 +82,4 @@ def ngram(
         s.check("by-root", lambda: equal(1 / whole ** (Node(1) / len(probs)), ppl))
     else:
         s.check("within-history", lambda: together <= before)
-    s.ask("probs", "probability")
+    s.ask("probs", "perplexity", "probability")

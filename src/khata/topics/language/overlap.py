@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from khata.graph import Node, equal, exp, maximum, mean, minimum, procedure, product, quotients
+from khata.graph import Node, Operation, equal, exp, maximum, mean, minimum, procedure, product, quotients
 from khata.locale import Words
 from khata.sheet import Draw, Inputs, Sheet, calculation, count, number, several, text
 
@@ -35,15 +35,9 @@ _WORD_FORMS = (
     "কলম কলমে কলমের কলমটি কলমগুলো",
 )
 
-
-@procedure
-def split(sentence: str) -> list[str]:
-    return sentence.split()
-
-
-@procedure
-def length(pieces: Sequence[str]) -> int:
-    return len(pieces)
+split = Operation("split", str.split, None, "{0}.split()")
+length = Operation("length", len, None, "len({0})")
+without_spaces = Operation("without_spaces", lambda sentence: "".join(sentence.split()), None, "''.join({0}.split())")
 
 
 @procedure
@@ -67,11 +61,6 @@ def unclipped(shared: Shared) -> list[int]:
 @procedure
 def closest_length(size: int, *references: str) -> int:
     return min(sorted(len(reference.split()) for reference in references), key=lambda other: abs(other - size))
-
-
-@procedure
-def without_spaces(sentence: str) -> str:
-    return "".join(sentence.split())
 
 
 def show_matches(s: Sheet, orders: Sequence[int], shared: Node, joint: str) -> None:

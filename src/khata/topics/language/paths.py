@@ -89,7 +89,7 @@ def beam_search(
     path = best.value.tolist()
     s.check("along-path", lambda: equal(reduce(multiply, _moves(start, transitions, path)), chance))
     s.meaning("greedy" if path[0] == ranked(start).value[0] else "overtakes", chance=chance, first=path[0])
-    s.ask("best", "probability")
+    s.ask("best", "log_probability", "probability")
 
 
 @procedure
