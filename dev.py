@@ -43,6 +43,7 @@ def install(extras: str = "", *groups: str) -> None:
     done = subprocess.run(pip, cwd=ROOT, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{done.stdout}{done.stderr}\nThe packages could not be installed; pip says why above.")
+    call(PYTHON, "-m", "compileall", "-q", "src")  # pip compiles what it copies, but not what it links to
     stamp.write_text(wanted)
 
 

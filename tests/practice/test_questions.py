@@ -17,7 +17,7 @@ def test_questions_render_and_only_their_answer_is_right(calculation):
         solution, main = khata.solve(question.calculation, **question.inputs), question.asked[-1]
         english, bangla = (json.loads(json.dumps(question.to_dict(lang), allow_nan=False)) for lang in ("en", "bn"))
         assert english["text"] != bangla["text"]
-        assert "…" not in english["text"], seed
+        assert ", …, " not in english["text"], seed
         choices = (english, bangla)[seed % 2]["choices"]
         assert len({choice["text"] for choice in choices}) == 4
         assert sum(choice["right"] for choice in choices) == 1

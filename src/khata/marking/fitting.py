@@ -11,7 +11,8 @@ from khata.marking.slack import slack
 from khata.notation import Answer, Quantity
 
 MOST_DRIFTING = 200  # entries whose slack is worked out; each costs a backward pass
-FARTHEST_DRIFT = 0.25  # of the largest entry: rounding is not asked to explain more
+# Of the largest entry: rounding is not asked to explain more. Right work gets more benefit of the doubt than a mistake.
+FARTHEST_DRIFT, FARTHEST_MISTAKE = 0.25, 0.03
 
 
 class Fit(IntEnum):
@@ -27,8 +28,8 @@ class Digits:
         self.answer, self.entries = answer, answer.entries
         self.written = [_written(entry) for entry in self.entries]
         self.largest = max(range(len(self.entries)), key=lambda n: abs(float(self.entries[n].value)))
-        self.lead = self.written[self.largest]  # a vector is as precise as its largest entry
-        self.significant = significant(self.lead)
+        self.lead = self.written[self.largest]  # the entry by which a short vector is too short
+        self.significant = max(map(significant, self.written))  # an exact 2 beside 1.3302 has dropped its zeros
         self.place = min(last_place(digits) for digits in self.written)
 
     def fits(self, outcome: Outcome, fit: Fit) -> bool:
@@ -53,7 +54,8 @@ class Digits:
             return fit is not Fit.EXACT or is_same(float(entry.value), truth) or abs(truth) < 1e-12
         if fit is not Fit.ROUNDED_STEPS or len(self.entries) > MOST_DRIFTING:
             return False
-        if abs(float(entry.value - truth)) > FARTHEST_DRIFT * max(map(abs, outcome.entries)) + self.place:
+        farthest = FARTHEST_MISTAKE if outcome.route.mistakes else FARTHEST_DRIFT
+        if abs(float(entry.value - truth)) > farthest * max(map(abs, outcome.entries)) + self.place:
             return False
         scale = abs(float(entry.scale / outcome.route.factor))
         drift = slack(*outcome.source(n), self.place * scale, self.significant, counts_too=entry.approximate)
@@ -69,14 +71,16 @@ class Digits:
         return written
 
     def is_coarse(self, outcome: Outcome) -> bool:
-        """Whether it has too few digits to tell, in its largest entry or in one written more briefly still."""
-        values = [_in_units(truth, entry) for truth, entry in zip(outcome.entries, self.entries, strict=True)]
-        limit = max(COARSE * abs(float(values[self.largest])), last_place(self.lead))
-        return is_coarse(self.lead, values[self.largest]) or any(
-            last_place(written) > last_place(self.lead)
-            and is_coarse(written, value)
-            and abs(float(written) - value) > limit
-            for written, value in zip(self.written, values, strict=True)
+        """Whether it has too few digits to tell."""
+        return is_coarse(self.lead, _in_units(outcome.entries[self.largest], self.entries[self.largest]))
+
+    def has_rough_entry(self, outcome: Outcome) -> bool:
+        """Whether an entry is cut far shorter than the rest, as the 0.2 in (0.6590, 0.2, 0.0986) is."""
+        return any(
+            last_place(written) > self.place
+            and is_coarse(written, value := _in_units(truth, entry))
+            and abs(float(written) - value) > COARSE * abs(float(self.lead))
+            for written, truth, entry in zip(self.written, outcome.entries, self.entries, strict=True)
         )
 
 

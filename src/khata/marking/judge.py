@@ -40,7 +40,9 @@ def judge(answer: Answer, ways: Alternatives, decimals: int | None = SAFE_DIGITS
     is_long = digits.significant >= SAFE_DIGITS
     is_enough = is_long or (decimals is not None and digits.place <= 1.001 * 10.0**-decimals)
     to_truth = next((fit for fit in Fit if digits.fits(ways.truth, fit)), None)
-    if to_truth is Fit.EXACT or (to_truth is Fit.OWN_PRECISION and is_enough):
+    if to_truth and digits.has_rough_entry(ways.truth):
+        is_long = is_enough = False
+    if to_truth is Fit.EXACT or (to_truth is Fit.OWN_PRECISION and is_long):
         return Finding("right", ways.truth)
     for fit in Fit:
         if fit is to_truth:
@@ -53,7 +55,7 @@ def judge(answer: Answer, ways: Alternatives, decimals: int | None = SAFE_DIGITS
 
 def _doubted(digits: Digits, ways: Alternatives) -> Finding:
     """A short answer that fits the truth may be too short to tell."""
-    if digits.is_coarse(ways.truth):
+    if digits.is_coarse(ways.truth) or digits.has_rough_entry(ways.truth):
         return Finding("imprecise", ways.truth, why=say("too-few-digits"))
     if rival := next((outcome for outcome in ways.mistaken if digits.fits(outcome, Fit.OWN_PRECISION)), None):
         return Finding("imprecise", ways.truth, also=rival.route.mistakes, why=say("same-as-a-mistake"))

@@ -17,7 +17,6 @@ from khata.sheet import Solution
 from khata.sheet.solution import Shown
 
 VERDICTS = ("right", "follow-through", "convention", "mistake", "imprecise", "wrong", "unreadable")
-_FAIREST_FIRST = ("right", "follow-through", "convention", "imprecise", "mistake", "unreadable", "wrong")
 
 
 class Wanted(NamedTuple):
@@ -127,14 +126,14 @@ def _marked(text: str, ways: Alternatives, wanted: Wanted) -> tuple[Mark, Answer
     judged = []
     for answer in _readings(text, ways, wanted):
         judged.append((judge(answer, ways, wanted.decimals), answer))
-        if judged[-1][0].verdict == "right":
+        if judged[-1][0].verdict != "wrong":
             break
-    finding, answer = min(judged, key=lambda pair: _FAIREST_FIRST.index(pair[0].verdict))
+    finding, answer = next((pair for pair in judged if pair[0].verdict != "wrong"), judged[0])
     return _told(finding, ways.solution, answer.read_as)._replace(evaluated=answer.evaluated), answer
 
 
 def _readings(text: str, ways: Alternatives, wanted: Wanted) -> Iterator[Answer]:
-    """Every ordinary reading of the text. The answer is right if any of them is."""
+    """Every ordinary reading of the text, likeliest first. The first that fits any outcome is the one meant."""
     truth = ways.truth
     like = Expected(truth.shape, ways.unit, all(isinstance(entry, int) for entry in truth.entries))
     size = UNIT_SIZES.get(ways.unit, {}).get(wanted.unit or "")

@@ -1,5 +1,6 @@
 """How a question wants an answer written, and how it writes one itself."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from khata.graph import as_value
 from khata.graph.terms import Term
 from khata.locale import Message, Unit, Words
-from khata.locale.numbers import DIGITS
+from khata.locale.numbers import DIGITS, decimal
 from khata.locale.units import fitting
 from khata.locale.words import unit_name
 from khata.marking import Wanted
+from khata.marking.agreement import agrees
 from khata.marking.alternatives import Outcome
 from khata.marking.judge import UNIT_SIZES
 from khata.sheet import lines
@@ -28,6 +30,7 @@ class Form:
         self.is_exact = not truth.is_numeric or (not self.unit and all(type(entry) is int for entry in truth.entries))
         largest = 0 if self.is_exact else max(abs(entry / self.scale) for entry in truth.entries)
         self.decimals = None if 0 < largest < 0.01 else 2 if largest >= 100 else DIGITS
+        self._digits = self.decimals or (DIGITS - 1 - math.floor(math.log10(largest)) if largest >= 1e-4 else DIGITS)
         # What the last digit asked for is worth, in base units
         self.place = (
             0.0 if self.is_exact else float(self.scale * (10.0**-self.decimals if self.decimals else largest / 1000))
@@ -49,8 +52,13 @@ class Form:
         if isinstance(value, bool):
             return lines.cell(value, DIGITS, lang)
         if self.unit:
-            return lines.measured(float(value / self.scale), self.unit, self.decimals or DIGITS, lang)
-        return lines.amount(as_value(value), self.base, self.decimals or DIGITS, lang)
+            return lines.measured(float(value / self.scale), self.unit, self._digits, lang)
+        return lines.amount(as_value(value), self.base, self._digits, lang)
+
+    def may_round(self, exact: list[Any], short: list[Any]) -> bool:
+        """Whether one answer could pass for the other written briefly, as 0.3 could for 0.25."""
+        pairs = zip(exact, short, strict=False)
+        return not self.is_exact and all(agrees(decimal(b / self.scale), a / self.scale) for a, b in pairs)
 
     def tells_apart(self, first: list[Any], second: list[Any], places: float = 3) -> bool:
         """Whether two answers differ, in some entry, by more than a few units in the last digit asked for."""

@@ -27,7 +27,7 @@ def choices(ways: Alternatives, form: Form, draw: Draw, trap: str | None = None)
     found = [Choice(truth.value, True, None)]
     taken = [outcome.entries for outcome in (truth, *ways.conventional)]
     for entries, shape, mistake in _distractors(ways, form, draw, trap):
-        if all(form.tells_apart(entries, other) for other in taken):
+        if all(form.tells_apart(entries, other) for other in taken) and not form.may_round(truth.entries, entries):
             taken.append(entries)
             found.append(Choice(np.array(entries, dtype=object).reshape(shape).tolist(), False, mistake))
         if len(found) == CHOICES:
