@@ -43,7 +43,9 @@ def _program(draw: Draw) -> Inputs:
     step = draw.by_level(1, 0.5, 0.1)
     while True:
         w, x, b, y = draw.vector(4, *draw.by_level((-4, 5), (-2, 2), (-1.2, 1.2)), step, zero=False)
-        if all(round(gap, 9) for gap in (w * x + b, w * x + b - y, w + b, 2 * w + b, x * b + 2 * w, x - 1)):
+        z = w * x + b
+        factors = (z, z - y, w + b, 2 * w + b, x * b + 2 * w, (z - y) * x + w)  # of the gradients, none to be 0
+        if x != 1 and all(round(factor, 9) for factor in factors):
             values = {"w": w, "x": x, "b": b, "y": y}
             return {"program": program, "values": {name: values[name] for name in values if _uses(program, name)}}
 

@@ -6,12 +6,14 @@ from khata.sheet import MATRIX, Draw, Inputs, Sheet, calculation, choice, conven
 
 
 def _confusion(draw: Draw) -> Inputs:
-    classes, step = draw.by_level(2, 3, 3), draw.by_level(5, 1, 1)
-    rows = [[draw.whole(step, 6 * step, step) for _ in range(classes)] for _ in range(classes)]
-    for n, hits in enumerate(draw.distinct(classes, 7 * step, draw.by_level(90, 20, 60), step)):
-        rows[n][n] = int(hits)
-    if any(sum(row) == sum(column) for row, column in zip(rows, zip(*rows, strict=True), strict=True)):
-        return _confusion(draw)
+    """One common class that spills into a rare one, so that the averages really differ."""
+    step = draw.by_level(2, 1, 1)
+    common, spilt, rare = draw.whole(40, 90, step), draw.whole(12, 24, step), draw.whole(6, 12, step)
+    rows = [[common, spilt], [draw.whole(step, 4, step), rare]]
+    if not draw.easy:
+        rows = [[*row, draw.whole(0, 3)] for row in rows] + [[draw.whole(4, 9), draw.whole(1, 5), draw.whole(8, 25)]]
+    order = draw.shuffled(range(len(rows)))
+    rows = [[rows[i][j] for j in order] for i in order]
     return {"confusion": rows, "rows": "predicted"} if draw.hard and draw.chance() else {"confusion": rows}
 
 

@@ -51,7 +51,7 @@ def _measured(output: Named, leaf: Named, where: tuple[int, ...]) -> Node:
             continue
         above, below, just_above, just_below = (run[output] for run in runs)
         slope = (above - below) / (2 * nudge)
-        doubt = abs(slope - (just_above - just_below) / nudge) + noise / nudge
+        doubt = abs(slope - (just_above - just_below) / nudge) + (noise + FLOAT_NOISE * abs(above)) / nudge
         if near.value(slope, slope + 4 * doubt) and all(_pieces(run) == pieces for run in runs):
             return variable("rise", above - below, f"Δ{output.symbol}") / (2 * nudge)
     raise Undefined(near, (output,), ArithmeticError("no slope can be measured here"))

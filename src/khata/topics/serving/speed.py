@@ -64,7 +64,7 @@ def _draft(draw: Draw) -> Inputs:
     if draw.hard:
         p, q = draw.distribution(3, 0.1), draw.distribution(3, 0.1)
         return _draft(draw) if p == q else {**inputs, "p": p, "q": q, "draft_cost": draw.pick(0.05, 0.1, 0.2)}
-    inputs |= {"acceptance": draw.number(0.4, 0.9, draw.by_level(0.1, 0.05, 0))}
+    inputs |= {"acceptance": draw.number(0.4, 0.9, 0.05)}
     return inputs if draw.easy else {**inputs, "draft_cost": draw.pick(0.02, 0.05, 0.1, 0.2)}
 
 

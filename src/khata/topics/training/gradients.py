@@ -49,7 +49,9 @@ def _long_gradient(draw: Draw) -> Inputs:
 
 
 @calculation("grad-clip", _long_gradient)
-def grad_clip(s: Sheet, grad: Node = number("g", VECTOR | MATRIX), max_norm: Node = number("c", above=0)) -> None:
+def grad_clip(
+    s: Sheet, grad: Node = number("g", SCALAR | VECTOR | MATRIX), max_norm: Node = number("c", above=0)
+) -> None:
     by_value, squares = s.slips("clipped-by-value"), total(grad**2)
     norm = s.result("norm", s.trap(sqrt(squares), root_dropped=squares, l1_norm=total(abs(grad))), "n", aka="‖g‖")
     if norm > max_norm or s.slips("always-rescaled"):
@@ -69,7 +71,7 @@ def grad_clip(s: Sheet, grad: Node = number("g", VECTOR | MATRIX), max_norm: Nod
 def _deep(draw: Draw) -> Inputs:
     if draw.hard:
         return {"factor": draw.pick(0.9, 0.95, 0.99, 1.05, 1.1, 1.2), "depth": draw.whole(20, 100, 5)}
-    factor = draw.pick(0.1, 0.2, 0.25, 0.5) if draw.easy else draw.number(0.3, 0.9, 0.05)
+    factor = draw.pick(0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8) if draw.easy else draw.number(0.3, 0.9, 0.05)
     return {"factor": factor, "depth": draw.whole(3, 8) if draw.easy else draw.whole(8, 24)}
 
 
