@@ -58,9 +58,9 @@ def diffusion(
         betas = s.step("betas", linspace(beta_start, beta_end, steps), "β")
     s.require(betas.value[0] > 0, "no-noise")
     s.require(not t or t <= len(betas), "past-the-end", last=len(betas), name="steps" if steps else "betas")
-    alphas = s.step("alphas", 1 - betas, "α")
+    alphas = s.step("alphas", 1 - betas, "α", aka="alpha")
     running = s.trap(cumprod(alphas), betas_summed=lambda: 1 - cumsum(betas), product_dropped=alphas)
-    kept = s.result("alpha_bar", running, "ᾱ")
+    kept = s.result("alpha_bar", running, "ᾱ", aka="abar, a_bar, alpha bar, alphas_cumprod")
     snr = s.result("snr", kept / (1 - kept), "SNR")
     alphas.first = kept.first = snr.first = 1
     balance = s.result("balance_step", nearest_to_one(snr), "t_bal")
