@@ -36,7 +36,7 @@ def test_every_operation_and_local_gradient_is_a_line():
 def test_paths_are_listed_and_summed():
     solution = graph("a = w*x; b = w^2; L = a + b", w=3, x=5)
     assert solution["grad_w"] == 11
-    assert solution.to_dict()["steps"][-1]["value"][:2] == [["L ← a ← w", "1×5 = 5"], ["L ← b ← w", "1×6 = 6"]]
+    assert solution.to_dict()["steps"][-1]["value"][:2] == [["L ← a ← w:", "1×5 = 5"], ["L ← b ← w:", "1×6 = 6"]]
 
 
 def test_any_one_path_can_be_kept():

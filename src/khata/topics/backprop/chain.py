@@ -23,7 +23,7 @@ from khata.graph import (
     total,
     transpose,
 )
-from khata.graph.terms import Sign, Symbol, joined
+from khata.graph.terms import Row, Sign, Symbol, joined
 from khata.sheet import Either, Sheet
 
 MOST_OPERATIONS = 3000
@@ -155,10 +155,13 @@ class Chain:
             self.s.table("paths", ["path", "product"], rows)
 
     def _row(self, leaf: Named, path: tuple[Edge, ...]) -> list[object]:
-        """The path is read from the output down, as the chain rule writes its factors."""
+        """The path is read from the output down, as the chain rule writes its factors.
+
+        The colon keeps a last stop called x from reading as a times sign.
+        """
         stops = [Symbol(node.symbol) for node in (*(edge.result for edge in reversed(path)), leaf)]
         factors = [Node(self._locals[edge].value) for edge in reversed(path)]
-        return [joined(stops, Sign(" ← ")), reduce(multiply, factors)]
+        return [Row((joined(stops, Sign(" ← ")), Sign(":"))), reduce(multiply, factors)]
 
 
 def _as_node(given: object) -> Node:
