@@ -13,10 +13,12 @@ and its glossary terms. Mathematics is `Term`s. A `Working` is what a part asks 
 piece of the solution's page. What is returned may be shared between callers, so treat it as read-only.
 """
 
+from collections.abc import Callable
+
 from khata.practice.book.assistant import assistant, prompt
-from khata.practice.book.chapters import Chapter, FormulaCard, chapter, listing
+from khata.practice.book.chapters import Chapter, chapter, listing
 from khata.practice.book.contents import CHAPTERS, LESSON, Contents, Link, contents, link, page_name, problems_on
-from khata.practice.book.formulas import FormulaSheet, Reminder, formula_sheet, habits
+from khata.practice.book.formulas import FormulaCard, FormulaSheet, Reminder, formula_sheet, habits
 from khata.practice.book.glossary import Definition, Glossary, Span, define, glossary, spans
 from khata.practice.book.lesson import lesson
 from khata.practice.book.papers import Band, Item, Ordering, SelfTest, TimedSet, self_test, timed_set
@@ -25,6 +27,7 @@ from khata.practice.book.prose import Article, Block, Bullets, Heading, Listing,
 from khata.practice.book.working import Ask, Working
 
 __all__ = [
+    "LESSON",
     "AnyPage",
     "Article",
     "Ask",
@@ -79,7 +82,7 @@ def page(name: str, lang: str | None = None) -> AnyPage:
     name = page_name(name)
     if name in CHAPTERS:
         return chapter(name, lang)
-    single = {
+    single: dict[str, Callable[[str | None], AnyPage]] = {
         LESSON: lesson,
         "formulas": formula_sheet,
         "habits": habits,

@@ -1,22 +1,15 @@
 """Chapters 2 to 10: an introduction, formula cards, the problems, and NumPy that reproduces their answers."""
 
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
-from khata.graph.terms import Symbol, Term
 from khata.locale import language
 from khata.practice.book.contents import CHAPTERS, Link, link, numbers, page_name, say, words_of
+from khata.practice.book.formulas import FormulaCard, cards
 from khata.practice.book.problems import Problem, problem
 from khata.practice.book.prose import Block, Listing, blocks
-from khata.sheet import Calculation
-from khata.sheet.card import Card
-
-
-class FormulaCard(NamedTuple):
-    calculation: str
-    title: str
-    symbols: list[tuple[Term, str]]  # each input's symbol, and what it stands for
-    formulas: list[tuple[str, Term]]  # each with its step's title
+from khata.sheet import Solution
 
 
 class Chapter(NamedTuple):
@@ -40,26 +33,27 @@ def chapter(name: str, lang: str | None = None) -> Chapter:
 
 @cache
 def _chapter(name: str, lang: str) -> Chapter:
+    introduction = blocks(words_of(name)("introduction").text(lang))
     problems = [problem(number, lang) for number in numbers(name)]
-    worked = dict.fromkeys(solution.calculation for it in problems for solution in it.solutions.values())
-    return Chapter(
-        link(name, lang),
-        CHAPTERS[name],
-        blocks(words_of(name)("introduction").text(lang)),
-        [_card(made, lang) for made in worked if made.topic == CHAPTERS[name] and made.name != "graph"],
-        problems,
-        lang,
-    )
-
-
-def _card(calculation: Calculation, lang: str) -> FormulaCard:
-    card = Card(calculation)
-    symbols: list[tuple[Term, str]] = [(Symbol(it.symbol), it.label.text(lang)) for it in card.inputs if it.symbol]
-    formulas = [(it.title.text(lang) if it.title else "", it.maths) for it in card.formulas]
-    return FormulaCard(calculation.name, card.title.text(lang), symbols, formulas)
+    return Chapter(link(name, lang), CHAPTERS[name], introduction, cards(name, lang), problems, lang)
 
 
 def listing(about: Problem, lang: str | None = None) -> Listing:
-    """NumPy that works a problem from its inputs and prints the answers."""
-    programs = [solution.render("python", lang) for solution in about.solutions.values()]
-    return Listing(say("problem", number=about.link.label).text(lang), "\n\n".join(programs))
+    """NumPy that works a problem from its inputs, and prints what its parts ask for under their letters."""
+    imports, programs = set(), []
+    for name, solution in about.solutions.items():
+        uses = [(part, working) for part in about.parts for working in part.workings if working.name == name]
+        heading = " ".join([about.link.label, *(f"({part.letter})" for part, _ in uses), uses[0][1].caption]).strip()
+        asked = [ask.result for _, working in uses for ask in working.asks]
+        lines = _narrowed(solution, asked).render("python", lang).splitlines()
+        imports |= {line for line in lines if line.startswith(("import ", "from "))}
+        programs.append("\n".join([f"print({heading!r})", *(line for line in lines if line and line not in imports)]))
+    source = "\n\n".join(["\n".join(sorted(imports)), *programs])
+    return Listing(say("problem", number=about.link.label).text(lang), source)
+
+
+def _narrowed(solution: Solution, results: list[str]) -> Solution:
+    """The solution with only these results, so that its program stops at them."""
+    sheet = copy(solution.sheet)
+    sheet.results = {name: sheet.results[name] for name in results}
+    return Solution(solution.calculation, sheet)

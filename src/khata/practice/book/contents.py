@@ -79,7 +79,7 @@ def page_name(typed: object, among: list[str] | None = None) -> str:
     written = re.sub(r"\d", lambda digit: str(int(digit[0])), str(typed)[:100]).strip().lower()
     spellings = {"lesson": LESSON, **{topic: number for number, topic in CHAPTERS.items()}}
     spellings |= {word: name for name, words in outline("spellings").items() for word in words}
-    if number := re.fullmatch(r"[^\d]{0,10}?0*(\d+)(?:[.,\- ]0*(\d+))?\.?", written):
+    if number := re.fullmatch(r"(?:[^\d\s-]{1,9}[ -]?)?0*(\d+)(?:[.,\- ]0*(\d+))?\.?", written):
         written = ".".join(filter(None, number.groups()))
     name = spellings.get(written, written)
     if name in (among or (LESSON, *CHAPTERS, *numbers(), *BACK_PAGES)):

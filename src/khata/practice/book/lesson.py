@@ -20,12 +20,12 @@ def lesson(lang: str | None = None) -> Article:
 def _lesson(lang: str) -> Article:
     written = outline("lesson")
     named = runs(written["runs"])
-    scribes = {name: Scribe(_say, named, lang) for name in named}
+    scribes = {name: Scribe(_say, named, lang, written) for name in named}
 
     def supplied(name: str) -> Block:
         if name in written["code"]:
             return Listing(_say.under("listings")(name).text(lang), written["code"][name].format_map(named).strip())
         [(run, asked)] = written["examples"][name].items()
-        return scribes[run].working(run, asked.split())
+        return scribes[run].working(run, asked.split(), last=run == "layout")
 
     return Article(LESSON, link(LESSON, lang).title, blocks(_say("text", **named).text(lang), supplied))

@@ -108,7 +108,7 @@ def _items(paper: str, lang: str) -> list[Item]:
 
 def _item(paper: str, number: str, written: Outline, lang: str) -> Item:
     words, named, level = _say.under(paper), runs({"it": written["run"]}), written.get("level", "easy")
-    working = Scribe(words, named, lang).working("it", [written["asks"]], written.get("stated", "").split())
+    working = Scribe(words, named, lang, written).working("it", [written["asks"]], written.get("stated", "").split())
     redo = link(problems_on(written["run"]["solve"])[0], lang)
     wording, label = words(number, **named), numerals(number, lang)
     return Item(f"{paper}.{number}", label, level, level_name(level, lang), wording.text(lang), wording, working, redo)

@@ -3,12 +3,13 @@
 from functools import cache
 from typing import NamedTuple
 
-from khata.locale import Words, language
+from khata.locale import LANGUAGES, InputError, language, quoted
 from khata.practice.book.contents import Link, link, numbers, page_name, say, words_of
 from khata.practice.book.prose import paragraphs
 from khata.practice.book.runs import Outline, Run, outline, runs
 from khata.practice.book.working import Scribe, Working
 from khata.sheet import Solution
+from khata.sheet.page import Worked
 
 
 class Explanation(NamedTuple):
@@ -20,14 +21,13 @@ class Explanation(NamedTuple):
 
 
 class Part(NamedTuple):
-    """It has workings, or else explanations to choose among. `comment` follows the solution, and may be empty."""
+    """It has workings, or else explanations to choose among."""
 
     name: str  # "a"
     letter: str  # "a" or "ক"
     text: str
     workings: list[Working]
     explanations: list[Explanation]
-    comment: str
 
 
 class Problem(NamedTuple):
@@ -42,6 +42,15 @@ class Problem(NamedTuple):
         """Every solution that a part asks of, by its working's name."""
         return {working.name: working.solution for part in self.parts for working in part.workings}
 
+    def only(self, letter: str) -> "Problem":
+        """The problem with one of its parts, named in either language, and no takeaway to give the others away."""
+        letters = say.under("letters")
+        for part in self.parts:
+            if letter.lower() in (letters(part.name).text(lang) for lang in LANGUAGES):
+                return self._replace(parts=[part], takeaway="")
+        known = [part.letter for part in self.parts]
+        raise InputError(say("no-part", number=self.link.label, part=quoted(letter), parts=known))
+
 
 def problem(number: str, lang: str | None = None) -> Problem:
     return _problem(page_name(number, numbers()), language(lang))
@@ -55,27 +64,39 @@ def runs_of(number: str) -> dict[str, Run]:
 @cache
 def _problem(number: str, lang: str) -> Problem:
     written, words, named = outline("problems")[number], words_of(number), runs_of(number)
-    scribe = Scribe(words, named, lang)
+    scribe, parts = Scribe(words, named, lang, written), []
+    for name, part in written["parts"].items():
+        later = [run for other, asks in written["parts"].items() if other > name for run in asks]
+        workings = [] if "right" in part else _workings(part, scribe, later)
+        explanations = _explanations(part["right"], scribe) if "right" in part else []
+        letter, text = say.under("letters")(name).text(lang), words(name, **named).text(lang)
+        parts.append(Part(name, letter, text, workings, explanations))
     return Problem(
         link(number, lang),
         paragraphs(words("statement", **named).text(lang)),
-        [_part(name, part, scribe) for name, part in written["parts"].items()],
+        parts,
         words("takeaway", **named).text(lang),
         named[written["stepper"]].solution if "stepper" in written else None,
     )
 
 
-def _part(name: str, written: Outline, scribe: Scribe) -> Part:
-    def said(words: Words, key: str) -> str:
-        return words(key, **scribe.runs).text(scribe.lang) if words.has(key) else ""
+def _workings(part: Outline, scribe: Scribe, later: list[str]) -> list[Working]:
+    """A calculation's meaning is said once in a part, and never where it would answer a part that is still to come."""
+    finals = {scribe.runs[name].solution.calculation: name for name in part}.values()
+    workings = []
+    for name, asked in part.items():
+        is_last = name in finals and name not in later and "right" not in later
+        working = scribe.working(name, asked.split(), last=is_last)
+        if working.solution.calculation.name == "graph":  # a side sum, which needs no forward pass announced
+            lines = [it._replace(title="") for it in working.page.working if isinstance(it, Worked)]
+            working = working._replace(page=working.page._replace(givens=[], working=[*lines], checks=[], meaning=""))
+        workings.append(working if len(part) > 1 else working._replace(caption=""))
+    return workings
 
-    workings = [scribe.working(run, asked.split()) for run, asked in written.items() if run != "right"]
-    if len(workings) == 1:
-        workings = [workings[0]._replace(caption="")]
-    choices, reasons = scribe.words.under("choices"), scribe.words.under("why")
-    explanations = [
-        Explanation(said(choices, key), int(key) == written["right"], said(reasons, key))
-        for key in ([] if workings else choices.table(scribe.lang))
-    ]
-    comment = said(scribe.words.under("comments"), name)
-    return Part(name, said(say.under("letters"), name), said(scribe.words, name), workings, explanations, comment)
+
+def _explanations(right: int, scribe: Scribe) -> list[Explanation]:
+    def said(section: str, key: str) -> str:
+        return scribe.words.under(section)(key, **scribe.runs).text(scribe.lang)
+
+    keys = scribe.words.under("choices").table(scribe.lang)
+    return [Explanation(said("choices", key), int(key) == right, said("why", key)) for key in keys]

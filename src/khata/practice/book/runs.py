@@ -29,7 +29,7 @@ class Run:
         self._written, self._others = written, others
 
     @cached_property
-    def base(self) -> "Run | None":
+    def parent(self) -> "Run | None":
         """The run that this one is a variation on."""
         return self._others.get(self._written.get("like", ""))
 
@@ -37,7 +37,7 @@ class Run:
     def stated(self) -> dict[str, Any]:
         """The inputs as the book writes them, and under `solve`, the calculation's name."""
         own = {name: self._resolved(value) for name, value in self._written.items() if name != "like"}
-        return {**self.base.stated, **own} if self.base else own
+        return {**self.parent.stated, **own} if self.parent else own
 
     @cached_property
     def solution(self) -> Solution:
@@ -62,7 +62,9 @@ class Run:
         if isinstance(value, list):
             return [self._resolved(item) for item in value]
         if isinstance(value, str) and value.startswith("="):
-            return string.Formatter().get_field(value[1:], (), self._others)[0]
+            field, _, decimals = value[1:].partition(":")
+            found = string.Formatter().get_field(field, (), self._others)[0]
+            return round(found, int(decimals)) if decimals else found
         return value
 
 
