@@ -51,9 +51,9 @@ def figures(value: Real, digits: int = DIGITS) -> Figures:
         places = -size + length - 1 if length <= 6 else 0
         exponent = size if length <= 6 else 0
     else:
-        small = size + 1 + digits < min(3, max(digits, 1))
+        small = size < -4 or size + 1 + digits < min(3, max(digits, 1))
         significant = length if length <= digits + 1 else max(digits, 1)
-        exponent = size if size >= 12 or (small and size < -4) else 0
+        exponent = size if not -4 <= size < 12 else 0
         places = significant - size - 1 if small or exponent else min(digits, max(length - size - 1, 0))
     mantissa = rounded(number.scaleb(-exponent, _PAPER), places + exponent)
     return Figures(f"{mantissa:f}".replace("-", "−"), exponent)
