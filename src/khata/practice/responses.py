@@ -1,0 +1,74 @@
+"""What a learner gave for one question: its marks, its verdict as a whole, and the attempt to log.
+
+Every interface goes through `Response`, so that the terminal and the web app judge and record alike.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from khata.locale import Message
+from khata.marking import Marks
+from khata.practice.progress.attempts import Attempt
+from khata.practice.questions import Question
+
+SKIPPED = "skipped"
+
+# A question's verdict is the first of these that any of its parts has.
+_GRAVEST_FIRST = ("mistake", "wrong", SKIPPED, "unreadable", "imprecise", "convention", "follow-through", "right")
+
+
+class Response:
+    """Answers as typed, by result. A part that is blank or left out counts as skipped.
+
+    If the learner was `interrupted`, the question is judged on the parts that they had answered.
+    """
+
+    def __init__(self, question: Question, answers: Mapping[str, str], *, interrupted: bool = False) -> None:
+        given = {question.solution.known(result): str(answer).strip() for result, answer in answers.items()}
+        self.question, self.interrupted = question, interrupted
+        self.answers = {result: given[result] for result in question.asked if given.get(result)}
+
+    @cached_property
+    def marks(self) -> Marks:
+        return self.question.mark(self.answers) if self.answers else Marks(self.question.solution, {})
+
+    @property
+    def verdict(self) -> str:
+        verdicts = {mark.verdict for mark in self.marks.marks.values()}
+        if not self.answers or (len(self.answers) < len(self.question.asked) and not self.interrupted):
+            verdicts.add(SKIPPED)
+        return min(verdicts, key=_GRAVEST_FIRST.index)
+
+    @property
+    def mistake(self) -> str | None:
+        """The first named mistake, in the order of the working."""
+        return next(filter(None, (mark.mistake for mark in self.marks.marks.values())), None)
+
+    @property
+    def earned(self) -> int:
+        """How many parts are right, or follow rightly from an earlier wrong one."""
+        return sum(mark.earns_credit for mark in self.marks.marks.values())
+
+    def attempt(self, *, hints: int = 0, source: str = "practice") -> Attempt:
+        question = self.question
+        judged: dict[str, Any] = {"verdict": self.verdict, "mistake": self.mistake, "answers": self.answers}
+        return Attempt.new(
+            question.calculation, question.inputs, level=question.level, hints=hints, source=source, **judged
+        )
+
+    def to_dict(self, lang: str | None = None) -> dict[str, Any]:
+        marks = self.marks.to_dict(lang)
+        return {**marks, "verdict": self.verdict, "mistake": self.mistake, "answers": self.answers}
+
+
+def why_illegible(question: Question, result: str, typed: str) -> tuple[Message, ...]:
+    """Why an answer cannot be read at all, or nothing if it can. It tells nothing of whether the answer is right."""
+    mark = question.mark({result: typed})[result]
+    return mark.sentences if mark.read_as is None else ()
+
+
+def last_part(question: Question) -> Question:
+    """The question as multiple choice sets it: only the part that its choices answer."""
+    kept: dict[str, Any] = {"level": question.level, "seed": question.seed, "trap": question.trap}
+    return Question(question.solution, question.asked[-1:], wording=question.wording, **kept)
