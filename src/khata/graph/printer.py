@@ -9,15 +9,16 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def plain(term: Term) -> str:
+    if isinstance(term, Token):  # most terms are, and this is quicker than a case
+        if type(term) is Symbol and "_" in term.text:
+            return re.sub(r"_(\d+)", lambda digits: digits[1].translate(_SUBSCRIPTS), term.text)
+        return term.text
     match term:
-        case Symbol(text):
-            return re.sub(r"_(\d+)", lambda digits: digits[1].translate(_SUBSCRIPTS), text) if "_" in text else text
-        case Token(text):
-            return text
-        case Row(parts):
+        case Row() if term.binding is Binding.PRODUCT:
             # 1/2×3 could be read two ways, so a quotient that is a factor stands in brackets
-            in_product = term.binding is Binding.PRODUCT
-            return "".join([f"({plain(part)})" if in_product and _is_quotient(part) else plain(part) for part in parts])
+            return "".join([f"({plain(part)})" if _is_quotient(part) else plain(part) for part in term.parts])
+        case Row():
+            return "".join([plain(part) for part in term.parts])
         case Fence(left, body, right):
             return left + plain(body) + right
         case Ratio(top, bottom):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,15 @@ MOST_SIDE = 8  # rows or columns of a matrix, likewise
 MOST_OPERANDS = 64  # entries that may take part in a product spelled out
 
 _REDUCTIONS = {"Σ": "sum", "Π": "prod"}
+_PRODUCTS = {sign: write.infix(sign, Binding.PRODUCT, associative=True) for sign in ("·", "×", " ⊙ ")}
 _AT_A_GLANCE = (ops.largest, ops.smallest, ops.one_hot)
 _OPPOSITES = {ops.less: ops.at_least, ops.at_most: ops.greater, ops.greater: ops.at_most, ops.at_least: ops.less}
 
 
 def literal(value: Value, digits: int = DIGITS, *, commas: bool = True) -> Term:
     """A value on its own. Numbers in a list go without commas between their thousands, which would split them."""
+    if type(value) is float or type(value) is int:
+        return _number(value, digits, commas)
     if isinstance(value, np.ndarray) and value.ndim == 2:
         return Matrix(_short(value, MOST_SIDE, lambda row: _entries(row, MOST_SIDE, digits), [Sign("⋮")]))
     if isinstance(value, np.ndarray | list | tuple):
@@ -32,11 +36,12 @@ def literal(value: Value, digits: int = DIGITS, *, commas: bool = True) -> Term:
         return write.Fence("{", write.joined(pairs), "}")
     if isinstance(value, bool | np.bool_):
         return Number(str(int(value)))
-    if isinstance(value, int | float | Fraction | np.number):
+    if isinstance(value, Fraction | np.number):
         return _number(value.item() if isinstance(value, np.number) else value, digits, commas)
     return Word(f"“{value}”")
 
 
+@lru_cache(maxsize=4096, typed=True)  # a solution writes each value several times
 def _number(value: int | float | Fraction, digits: int, commas: bool) -> Term:
     mantissa, exponent = figures(value, digits)
     size = mantissa.lstrip("−")
@@ -104,8 +109,8 @@ def _written(node: Node, leaf: Callable[[Node, bool], Term | None], times: str, 
     listed = len(node.inputs[: op.operands]) > 1 and op in (ops.maximum, ops.minimum, ops.stack, ops.concatenate)
     parts = [_written(source, leaf, times, commas and not listed) for source in node.inputs[: op.operands]]
     if op is ops.multiply:
-        sign = " ⊙ " if all(source.ndim for source in node.inputs) else times
-        return write.infix(sign, Binding.PRODUCT, associative=True)(_unambiguous(parts[0]), parts[1])
+        sign = " ⊙ " if node.inputs[0].shape and node.inputs[1].shape else times
+        return _PRODUCTS[sign](_unambiguous(parts[0]), parts[1])
     if op is ops.index:
         return Row((write.enclosed(parts[0], Binding.ATOM), Word(_subscript(node.inputs[1].value))), Binding.ATOM)
     term = op.notation(*parts)

@@ -128,11 +128,13 @@ def leads_with_minus(term: Term) -> bool:
 
 
 def infix(sign: str, binding: Binding, *, associative: bool = False) -> Callable[[Term, Term], Term]:
+    written = Sign(sign)
+
     def write(left: Term, right: Term) -> Term:
         right = enclosed(right, Binding.ATOM if leads_with_minus(right) and binding else binding + (not associative))
         left = enclosed(left, binding)
         start = left.parts if isinstance(left, Row) and left.binding is binding else (left,)  # long sums stay flat
-        return Row((*start, Sign(sign), right), binding)
+        return Row((*start, written, right), binding)
 
     return write
 

@@ -12,7 +12,7 @@ from khata.graph.printer import plain
 from khata.graph.spelling import literal
 from khata.graph.terms import EQUALS, Row, Sign, Symbol, Term, Word
 from khata.locale import InputError, Message, Unit
-from khata.locale.numbers import MOST_DIGITS
+from khata.locale.numbers import DIGITS, MOST_DIGITS
 from khata.sheet import lines
 from khata.sheet.kinds import Convention, DType, Kind, say
 from khata.sheet.sheet import Step, Table
@@ -132,7 +132,9 @@ def _stated(node: Named, kind: Kind, given: Any, lang: str) -> Term:
     if isinstance(node.value, str) and not kind.symbol:
         return literal(node.value)
     unit = Unit.BYTES if isinstance(kind, DType) else getattr(kind, "unit", None)
-    stated = (Symbol(node.symbol), EQUALS, lines.amount(node.value, unit, MOST_DIGITS, lang))
+    is_tiny = isinstance(node.value, float) and abs(node.value) < 1e-4 and float(f"{node.value:.3g}") == node.value
+    digits = DIGITS if is_tiny else MOST_DIGITS  # every digit given, but 10⁻⁸ and not a row of zeros
+    stated = (Symbol(node.symbol), EQUALS, lines.amount(node.value, unit, digits, lang))
     return Row((*stated, Sign(" "), Word(f"({given})")) if isinstance(kind, DType) else stated)
 
 

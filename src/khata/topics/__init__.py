@@ -1,6 +1,6 @@
 """The catalogue: a folder for each topic, and a file for each family of calculations. Arithmetic only, no prose."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -31,10 +31,11 @@ def solve(name: str, /, **inputs: Any) -> Solution:
 
 def find(name: str) -> Calculation:
     folded = "-".join(str(name)[:100].lower().replace("_", " ").split())
-    # A cold start imports only as far as the calculation it wants, and looks for other packages' last.
-    for topic in TOPICS:
-        if folded not in REGISTRY:
-            _load(topic)
+    # A cold start imports only the file that declares the name, and looks for other packages' calculations last.
+    if folded not in REGISTRY:
+        _load(declaring=f'calculation("{folded}"')
+    if folded not in REGISTRY:
+        _load()
     if folded not in REGISTRY:
         _load_outside()
     if folded not in REGISTRY:
@@ -54,8 +55,7 @@ def calculations(topic: str | None = None) -> list[Calculation]:
 
 def topics() -> list[str]:
     """khata's own topics in the book's order, then any that outside calculations add."""
-    for topic in TOPICS:
-        _load(topic)
+    _load()
     _load_outside()
     return list(dict.fromkeys([*TOPICS, *(made.topic for made in REGISTRY.values())]))
 
@@ -64,10 +64,12 @@ def topic_title(topic: str) -> Message:
     return Words("topics")(topic)
 
 
-@cache
-def _load(topic: str) -> None:
-    for path in sorted((Path(__file__).parent / topic).glob("[!_]*.py")):
-        import_module(f"{__name__}.{topic}.{path.stem}")
+@lru_cache(maxsize=1)
+def _load(declaring: str = "") -> None:
+    for topic in TOPICS:
+        for path in sorted((Path(__file__).parent / topic).glob("[!_]*.py")):
+            if not declaring or declaring in path.read_text(encoding="utf-8"):
+                import_module(f"{__name__}.{topic}.{path.stem}")
 
 
 @cache
