@@ -24,6 +24,8 @@ nothing for 0. An `InputError` or an `OSError` is shown on stderr, with status 2
 command with subcommands, and `tell` and `warn`, which print a sentence on stdout and stderr.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -87,6 +89,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Hand-sized arrays gain nothing from BLAS's threads, and starting them is a good part of importing NumPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # and there is no need to collect on the way out
     sys.exit(run(sys.argv[1:] if arguments is None else arguments))
 
 
@@ -94,7 +100,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command line, and give its exit status. click itself ends quietly when a pipe is closed."""
     try:
         _choose_language(arguments)
-        return khata.main(list(arguments), "khata", standalone_mode=False, windows_expand_args=False) or 0
+        return khata.main([*arguments], "khata", standalone_mode=False, windows_expand_args=False) or 0
     except InputError as error:
         warn(*error.messages)
     except click.UsageError as error:

@@ -17,7 +17,8 @@ model_option = click.option("--model", metavar="CONFIG", type=click.Path(readabl
 
 def problem(name: str | None, inputs: dict[str, str], model: str | None) -> "Solution":
     if name and "=" in name:  # a model has no name to give, so its first input took that place
-        name, inputs = None, pairs([name, *(f"{key}={value}" for key, value in inputs.items())])
+        inputs = pairs([name, *(f"{key}={value}" for key, value in inputs.items())])
+        name = None
     if name and model:
         raise InputError(say("name-and-model", name=quoted(name)))
     if model:

@@ -35,15 +35,17 @@ def _file_of(function: Callable[..., Any]) -> str:
 def pairs(words: Iterable[str]) -> dict[str, str]:
     """`key=value` words as a dict. A value may run on over the next words, so `tokens=10 lakh` needs no quotes."""
     found: dict[str, str] = {}
-    key = ""
-    for word in words:
+    key, joined = "", list[str]()
+    for word in words:  # `layers = 24`, and what bash makes of `layers=24` while completing
+        joined.append(joined.pop() + word if joined and word == "=" else word)
+    for word in joined:
         name, equals, value = word.partition("=")
         if equals and name.strip():
             if (key := name.strip()) in found:
                 raise InputError(say("given-twice", name=quoted(key)))
             found[key] = value
         elif key:
-            found[key] += f" {word}"
+            found[key] = f"{found[key]} {word}".lstrip()
         else:
             raise InputError(say("not-a-pair", given=quoted(word)))
     return found

@@ -18,6 +18,7 @@ _PREAMBLE = r"""\documentclass{article}
 \setcounter{MaxMatrixCols}{20}"""
 _BANGLA = r"""\usepackage[english]{babel}
 \babelprovide[import, onchar=ids fonts]{bengali}
+\babelcharproperty{"0964}{locale}{bengali}
 \babelfont[bengali]{rm}[Renderer=HarfBuzz]{Noto Sans Bengali}
 \babelfont[bengali]{tt}[Renderer=HarfBuzz]{Noto Sans Bengali}"""
 

@@ -16,6 +16,7 @@ from khata.graph.terms import (
     Sign,
     Symbol,
     Term,
+    Token,
     Word,
     enclosed,
     stages,
@@ -25,6 +26,8 @@ from khata.render.symbols import Accented, Name, Scripted, called, is_tall, stru
 
 WIDEST_PIECE = 30  # characters: about what a phone has room for
 
+_MATH = '<math displaystyle="true">'
+_TAGS = {Number: "mn", Name: "mi", Word: "mtext"}
 _ACCENTS = {"hat": "\u02c6", "bar": "\u00af", "tilde": "\u02dc", "dot": "\u02d9"}
 _SIGNS = {
     " ": '<mspace width="0.25em"></mspace>',
@@ -40,16 +43,16 @@ _SIGNS = {
 
 def mathml(term: Term) -> str:
     """One `<math>` element."""
-    return f'<math displaystyle="true">{_element(term)}</math>'
+    return f"{_MATH}{_element(term)}</math>"
 
 
 def wrapping(line: Term) -> str:
     """A line that can wrap, as one `<math>` cannot: a `<span>` of short pieces for each stage between equals signs."""
-    spans = []
-    for n, stage in enumerate(stages(line)):
-        first, *rest = _pieces(stage)
-        pieces = [Row([Sign(" = "), *first] if n else first), *map(Row, rest)]
-        spans.append(f'<span class="khata-stage">{"".join(map(mathml, pieces))}</span>')
+    spans, lead = [], ""
+    for stage in stages(line):
+        pieces = ["".join(map(_element, piece)) for piece in _pieces(stage)]
+        spans.append(f'<span class="khata-stage">{_MATH}{lead}{f"</math>{_MATH}".join(pieces)}</math></span>')
+        lead = _token(Sign, " = ")
     return "".join(spans)
 
 
@@ -77,8 +80,8 @@ def _pieces(term: Term) -> list[list[Term]]:
 def _width(term: Term) -> int:
     """Roughly, in characters."""
     match term:
-        case Row(parts):
-            return sum(map(_width, parts))
+        case Row():
+            return sum([len(part.text) if isinstance(part, Token) else _width(part) for part in term.parts])
         case Fence(_, body, _):
             return _width(body) + 2
         case Ratio(top, bottom):
@@ -89,25 +92,21 @@ def _width(term: Term) -> int:
 
 
 def _element(term: Term) -> str:
+    if isinstance(term, Token):
+        return _token(type(term), term.text)
     match term:
-        case Number(text):
-            return f"<mn>{text}</mn>"
-        case Sign(text):
-            return _sign(text)
-        case Row(parts):
-            name = called(parts)
-            return f"<mrow>{''.join(map(_element, (name, parts[1]) if name else parts))}</mrow>"
-        case Symbol(text):
-            return _symbol(text)
-        case Name(text):
-            return f"<mi>{text}</mi>"
-        case Word(text):
-            return f"<mtext>{escape(harmless(text))}</mtext>"
+        case Row():
+            name = called(term.parts)
+            return (
+                f"<mrow>{''.join([_element(part) for part in ((name, term.parts[1]) if name else term.parts)])}</mrow>"
+            )
         case Fence(left, body, right):
             size = f'stretchy="{str(is_tall(body)).lower()}" lspace="0" rspace="0"'
             return f"<mrow><mo {size}>{left}</mo>{_element(body)}<mo {size}>{right}</mo></mrow>"
         case Ratio(top, bottom):
             return f"<mfrac>{_element(top)}{_element(bottom)}</mfrac>"
+        case Power(Symbol(text), exponent) if isinstance(under := structure(text), Scripted) and not under.above:
+            return _element(Scripted(under.base, under.below, exponent))
         case Power(base, exponent):
             return f"<msup>{_element(base)}{_element(exponent)}</msup>"
         case Scripted(base, None, Sign() as prime):  # the glyph is raised already
@@ -125,13 +124,12 @@ def _element(term: Term) -> str:
     raise TypeError(term)
 
 
-@lru_cache(maxsize=2048)
-def _symbol(text: str) -> str:
-    return _element(structure(text))
-
-
-@lru_cache(maxsize=256)
-def _sign(text: str) -> str:
+@lru_cache(maxsize=4096)
+def _token(kind: type[Token], text: str) -> str:
+    if kind is Symbol:
+        return _element(structure(text))
+    if kind is not Sign:
+        return f"<{_TAGS[kind]}>{escape(harmless(text))}</{_TAGS[kind]}>"
     if text in _SIGNS:
         return _SIGNS[text]
     # A piece may start with its sign, which would then be spaced as a prefix.

@@ -13,7 +13,8 @@ _GREEK = (
 )
 _MARKS = (
     "× times · cdot ⊙ odot ⊗ otimes ≤ le ≥ ge ≠ ne ≈ approx ± pm → rightarrow ← leftarrow … ldots ⋮ vdots ∞ infty "
-    "∂ partial ∇ nabla ℓ ell ‖ Vert ⌊ lfloor ⌋ rfloor ⌈ lceil ⌉ rceil √ surd ∈ in ∩ cap ∪ cup ÷ div ′ prime ∝ propto"
+    "∂ partial ∇ nabla ℓ ell ‖ Vert ⌊ lfloor ⌋ rfloor ⌈ lceil ⌉ rceil √ surd ∈ in ∩ cap ∪ cup ÷ div ′ prime ∝ propto "
+    "∅ emptyset ↔ leftrightarrow ⇒ Rightarrow ∗ ast ∘ circ ⊤ top ✓ surd"
 )
 _COMMANDS = {character: f"\\{name} " for character, name in re.findall(r"(\S) (\w+)", _GREEK + _MARKS)} | {"−": "-"}
 _IN_MATHS = str.maketrans(_COMMANDS | {"{": r"\lbrace ", "}": r"\rbrace ", "|": r"\vert ", "%": r"\%"})
@@ -38,7 +39,7 @@ def tex(term: Term) -> str:
 def _tex(term: Term) -> str:
     match term:
         case Number(text):
-            return text.replace(",", "{,}").translate(_IN_MATHS)
+            return text.translate(_IN_MATHS).replace(",", "{,}")
         case Sign(text):
             return _SIGNS.get(text) or text.translate(_IN_MATHS)
         case Row(parts):

@@ -4,10 +4,12 @@ With no `width`, as in a pipe, each line of working is one line. With one, long 
 in rows.
 """
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from khata.graph.printer import plain
-from khata.graph.terms import Matrix, Row, Sign, Term, stages
+from khata.graph.terms import Matrix, Term, stages
 from khata.render.columns import cells, filled, hanging, padded, wrapped
 from khata.render.document import Block, Document, Entry, Grid, Maths, Prose, Verbatim, harmless, pieces
 
@@ -106,11 +108,18 @@ class Pen:
         for n, cell in enumerate(row):
             heading = self.styled(harmless(columns[n]) + ": ", "quiet") if n < len(columns) and columns[n] else ""
             head = (GAP if n else "") + heading
+            if cells(head) > room // 2:
+                lines += wrapped(head.rstrip(), room)
+                head = 2 * GAP
             lines += hanging(head, self.cell(cell, room - cells(head)))
         return [line for line in lines if line]
 
     def cell(self, cell: Term | str, room: int | None) -> list[str]:
-        return self.prose(cell, room) if isinstance(cell, str) else self.maths(cell, room)
+        if not isinstance(cell, str):
+            return self.maths(cell, room)
+        if name := re.fullmatch("`([^`]+)`", cell):  # alone in its column, it needs no quoting
+            return [self.styled(harmless(name[1]), "code")]
+        return self.prose(cell, room)
 
     def verbatim(self, before: str, span: str, after: str, room: int | None) -> list[str]:
         if not span:
@@ -131,20 +140,21 @@ def _broken(stage: Term, room: int) -> list[str]:
         lines = [f"[{', '.join(map(str.rjust, row, widths))}]," for row in rows]
         if lines and len(max(lines, key=len)) < room:
             return hanging("[", [*lines[:-1], lines[-1][:-1] + "]"])
-    return filled(_units(stage, room), room)
+    return filled(_units(harmless(plain(stage)), room), room)
 
 
-def _units(term: Term, room: int) -> list[str]:
-    """Pieces that should stay whole: a sum's terms if they fit a line, and otherwise their words."""
-    text = harmless(plain(term))
+def _units(text: str, room: int) -> list[str]:
+    """Pieces that fit a line, cut at the loosest joints: outside brackets before inside, and at + before ×."""
     if cells(text) <= room:
         return [text]
-    if isinstance(term, Row) and "".join(map(plain, term.parts)) == text:
-        units = [""]
-        for part in term.parts:
-            first, *rest = _units(part, room - 3)
-            units[-1] += first
-            units += [*rest, ""] if isinstance(part, Sign) and part.text.endswith(" ") else rest
-        return units
-    *words, last = text.split(" ")
-    return [*(word + " " for word in words), last]
+    joints: dict[int, list[int]] = {}
+    depth = 0
+    for mark in re.finditer(r"(?P<loose>[,+−] )|[⊙⊗/] |[×·/ ](?![+−⊙⊗/] )|(?P<open>[(\[{])|(?P<close>[)\]}])", text):
+        if mark["open"] or mark["close"]:
+            depth += 1 if mark["open"] else -1
+        elif mark.end() < len(text):
+            joints.setdefault(2 * depth + (not mark["loose"]), []).append(mark.end())
+    if not joints:
+        return [text]
+    cuts = [0, *joints[min(joints)], len(text)]
+    return [unit for start, end in pairwise(cuts) for unit in _units(text[start:end], room)]

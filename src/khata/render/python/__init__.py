@@ -12,12 +12,12 @@ import re
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, NamedTuple
 
 from khata.graph import PI, Named, Node, topological_order
 from khata.render.document import harmless
-from khata.render.python.expressions import Code, applied, literal, settled_as
+from khata.render.python.expressions import Code, applied, is_procedure, literal, settled_as
 from khata.render.python.floats import roundings
 from khata.sheet import Solution
 from khata.sheet.page import step_title
@@ -36,28 +36,43 @@ class Assignment(NamedTuple):
 
 def program(solution: Solution, lang: str) -> str:
     nodes = topological_order(*(step.node for result in solution for step in solution.steps_of(result)))
-    procedures = {node.op.name: node.op.value for node in nodes if node.op and hasattr(node.op.value, "__wrapped__")}
-    script = _Script(nodes, procedures, {step.node: step_title(solution, step, lang) for step in solution.steps})
-    head = [*(line for function in procedures.values() for line in _source(function)), *_shared(script.givens)]
-    tail = _prints(solution, script.codes)
-    uses_fractions = any("Fraction(" in line.code for line in (*script.givens, *script.steps))
-    imports = ["from fractions import Fraction"] * uses_fractions + ["import numpy as np"]
-    steps = [f"{name} = {code}  # {why}" if why else f"{name} = {code}" for name, code, why in script.steps]
-    room = SHORT - len(imports + head + tail)
-    if len(steps) > room and len(steps) < 4 * SHORT:
-        steps = _shared(script.steps)
-    parts = [part for part in (imports, head, steps, tail) if part]
-    return ("\n\n" if len(steps) + len(parts) - 1 <= room else "\n").join(map("\n".join, parts))
+    procedures = {node.op.name: node.op.value for node in nodes if node.op and is_procedure(node.op)}
+    titles: dict[Node, str] = {step.node: step_title(solution, step, lang) for step in solution.steps}
+    definitions = [line for function in procedures.values() for line in _source(function)]
+
+    def parts(script: _Script, steps: Callable[[list[Assignment]], list[str]]) -> list[list[str]]:
+        is_exact = any("Fraction(" in line.code for line in (*script.givens, *script.steps))
+        imports = ["from fractions import Fraction"] * is_exact + ["import numpy as np"]
+        written = imports, definitions, _shared(script.givens), steps(script.steps), _prints(solution, script.codes)
+        return [part for part in written if part]
+
+    # From the roomiest layout to the tightest: the first that is short enough, or the roomiest if none is.
+    script = _Script(nodes, procedures, titles)
+    layouts = [_laid_out(parts(script, _one_a_line), gap) for gap in ("\n\n", "\n")]
+    if SHORT < len(layouts[-1].splitlines()) < 4 * SHORT:
+        answers = {step.node for result in solution for step in solution.steps_of(result)}
+        tightest = _Script(nodes, procedures, titles, unnamed=titles.keys() - answers)
+        layouts += [_laid_out(parts(script, _shared), "\n"), _laid_out(parts(tightest, _shared), "\n")]
+    return next((layout for layout in layouts if len(layout.splitlines()) <= SHORT), layouts[0])
+
+
+def _laid_out(parts: list[list[str]], gap: str) -> str:
+    return gap.join(map("\n".join, parts))
 
 
 class _Script:
-    """Every node as code. Inputs and steps are assigned to names, and stand for those in later code."""
+    """Every node as code. Inputs and steps are assigned to names, and stand for those in later code.
 
-    def __init__(self, nodes: list[Node], procedures: dict[str, Any], titles: dict[Node, str]) -> None:
+    A step in `unnamed` that is used only once is written where it is used.
+    """
+
+    def __init__(
+        self, nodes: list[Node], procedures: dict[str, Any], titles: dict[Node, str], unnamed: Container[Node] = ()
+    ) -> None:
         self.codes: dict[Node, Code] = {PI: Code("np.pi")}
         self.givens: list[Assignment] = []
         self.steps: list[Assignment] = []
-        self._taken = {"np", "Fraction", *procedures, *keyword.kwlist, *dir(builtins)}
+        self._taken = {"np", "Fraction", "name", *procedures, *keyword.kwlist, *dir(builtins)}
         self._counts: Counter[str] = Counter()
         self._loops = Counter(node.name for node in nodes if isinstance(node, Named) and node.op)
         uses, rounded = Counter(source for node in nodes for source in node.inputs), roundings(nodes)
@@ -67,8 +82,8 @@ class _Script:
             operands = [self.codes[source] for source in node.inputs]
             if isinstance(node, Named):
                 code = settled_as(node, operands[0]) if operands else literal(node.value)
-                is_alias = node.op and code.text == node.name
-                code = code if is_alias else self._assigned(node, node.name, code, titles.get(node, ""))
+                is_inline = (node.op and code.text == node.name) or (node in unnamed and uses[node] == 1)
+                code = code if is_inline else self._assigned(node, node.name, code, titles.get(node, ""))
             else:
                 code = applied(node, operands, self.codes, rounded.get(node)) if node.op else literal(node.value)
                 if len(code.text) > (LONGEST_REPEATED if uses[node] > 1 else LONGEST):
@@ -93,16 +108,23 @@ class _Script:
         return free[0]
 
 
+def _one_a_line(assignments: list[Assignment]) -> list[str]:
+    return [f"{name} = {code}  # {comment}" if comment else f"{name} = {code}" for name, code, comment in assignments]
+
+
 def _shared(assignments: list[Assignment]) -> list[str]:
-    """Neighbours share a line, `a, b = 1, 2`, where they fit and none needs another."""
-    groups: list[list[Assignment]] = []
+    """Several to a line, `a, b = 1, 2`: each on the first line that has room and comes after all that it needs."""
+    lines: list[list[Assignment]] = []
+    line_of: dict[str, int] = {}
     for assignment in assignments:
-        last, needed = groups[-1] if groups else [], set(re.split(r"[][ (),.-]", assignment.code))
-        if last and len(_joined([*last, assignment])) <= WIDEST and needed.isdisjoint(other.name for other in last):
-            last.append(assignment)
-        else:
-            groups.append([assignment])
-    return [*map(_joined, groups)]
+        needs = [line_of.get(word, -1) for word in re.split(r"[][ (),.-]", assignment.code)]
+        n = max(max(needs) + 1, len(lines) - SHORT)
+        while n < len(lines) and len(_joined([*lines[n], assignment])) > WIDEST:
+            n += 1
+        lines += [[]] if n == len(lines) else []
+        lines[n].append(assignment)
+        line_of[assignment.name] = n
+    return [*map(_joined, lines)]
 
 
 def _joined(group: list[Assignment]) -> str:
@@ -122,11 +144,13 @@ def _source(procedure: Callable[..., Any]) -> list[str]:
 
 
 def _prints(solution: Solution, codes: dict[Node, Code]) -> list[str]:
-    answers = []
+    answers = {}
     for result, steps in solution.sheet.results.items():
-        names = ", ".join(codes[step.node].text for step in solution.steps_of(result))
+        answers[result] = ", ".join(codes[step.node].text for step in solution.steps_of(result))
         if isinstance(steps, list):
             are_counts = all(type(step.node.value) is int for step in steps)
-            names = f"np.array([{names}], dtype=object)" if are_counts else f"[{names}]"
-        answers.append(f"{literal(result).text}: {names}")
-    return [f"for name, value in {{{', '.join(answers)}}}.items():", '    print(name, "=", np.array(value).tolist())']
+            answers[result] = ("np.array([{}], dtype=object)" if are_counts else "[{}]").format(answers[result])
+    table = ", ".join(f"{literal(result).text}: {code}" for result, code in answers.items())
+    if len(table) > WIDEST and all(result == code for result, code in answers.items()):
+        return [f'for name in "{" ".join(answers)}".split():', '    print(name, "=", np.array(vars()[name]).tolist())']
+    return [f"for name, value in {{{table}}}.items():", '    print(name, "=", np.array(value).tolist())']

@@ -8,11 +8,13 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from khata.graph import Named, Node
+from khata.graph.node import Operation
 from khata.graph.terms import Binding
 from khata.render.python.floats import SUMS
 
@@ -46,10 +48,13 @@ def applied(node: Node, operands: list[Code], codes: Mapping[Node, Code], places
     """The code of an operation. With `places`, a decision's operands, or a sum itself, are rounded to so many."""
     assert node.op is not None
     name, first = node.op.name, node.inputs[0]
-    if hasattr(node.op.value, "__wrapped__"):
+    if is_procedure(node.op):
+        for n, source in enumerate(node.inputs):
+            if source.ndim and _is_count(source.value) and not operands[n].boxed:
+                operands[n] = operands[n].as_type("object")
         call = _filled(node.op.code, operands)
         return _array(call.text, node.value) if isinstance(node.value, np.ndarray) else call
-    if name in _ROUNDINGS and _is_count(first.value):
+    if name == "same" or (name in _ROUNDINGS and _is_count(first.value)):
         return operands[0]
     is_quotient = first.op and first.op.name == "divide" and all(_is_count(side.value) for side in first.inputs)
     if name in _WHOLE_QUOTIENTS and is_quotient:
@@ -66,6 +71,10 @@ def applied(node: Node, operands: list[Code], codes: Mapping[Node, Code], places
     if places is not None and is_sum:
         return _rounded(code, places)
     return _counted(node, code, operands) if _is_count(node.value) else code
+
+
+def is_procedure(op: Operation) -> bool:
+    return isinstance(op.value, FunctionType) and hasattr(op.value, "__wrapped__")
 
 
 def settled_as(step: Named, code: Code) -> Code:

@@ -53,9 +53,7 @@ def roundings(nodes: list[Node]) -> dict[Node, int]:
                 if np.any((plain[node] != 0) & (node.value == 0)):
                     found[node] = _places(operands, multiplied=node.op is ops.matmul)
                     plain[node] = np.round(np.asarray(plain[node], dtype=float), found[node])[()]
-            elif _is_float(node.value) and not all(
-                now is by.value for now, by in zip(operands, node.inputs, strict=True)
-            ):
+            elif _is_float(node.value) and any(plain[source] is not source.value for source in node.inputs):
                 plain[node] = node.op.value(*operands)
     return found
 

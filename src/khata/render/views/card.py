@@ -1,7 +1,9 @@
 """A formula card: what `khata explain` shows."""
 
+from collections.abc import Sequence
+
 from khata.graph.printer import plain
-from khata.graph.terms import Symbol
+from khata.graph.terms import Symbol, Term
 from khata.locale import Words
 from khata.locale.words import unit_name
 from khata.render.document import Block, Document, Entry, Grid, Prose, Verbatim
@@ -11,13 +13,17 @@ _say = Words("render", ("card",))
 
 
 def document(card: Card, lang: str) -> Document:
-    formulas = [(formula.title.text(lang) if formula.title else "", formula.maths) for formula in card.formulas]
+    titles = [formula.title.text(lang) if formula.title else "" for formula in card.formulas]
+    formulas = [
+        ("" if n and titles[n] == titles[n - 1] else titles[n], formula.maths)
+        for n, formula in enumerate(card.formulas)
+    ]
     conventions = [
         (f"`{name}={value}`", meaning.text(lang))
         for name, values in card.conventions.items()
         for value, meaning in values.items()
     ]
-    tables = {
+    tables: dict[str, Sequence[Sequence[Term | str]]] = {
         "formulas": formulas,
         "inputs": [(f"`{given.name}`", _input(given, lang)) for given in card.inputs],
         "results": [(f"`{result.name}`", _result(result, lang)) for result in card.results],
