@@ -33,7 +33,7 @@ def main(page: tuple[str, ...], solution: bool, format: str) -> None:
         written.append(hint.text())
     text = "\n\n".join(written)
     if sys.stdout.isatty() and text.count("\n") >= get_terminal_size().lines:
-        click.echo_via_pager(text, color=True)
+        click.echo_via_pager(text)
     else:
         click.echo(text)
 

@@ -67,7 +67,7 @@ def _problem(number: str, lang: str) -> Problem:
     scribe, parts = Scribe(words, named, lang, written), []
     for name, part in written["parts"].items():
         later = [run for other, asks in written["parts"].items() if other > name for run in asks]
-        workings = [] if "right" in part else _workings(part, scribe, later)
+        workings = [] if "right" in part else _workings(part, scribe, later, written.get("bare", []))
         explanations = _explanations(part["right"], scribe) if "right" in part else []
         letter, text = say.under("letters")(name).text(lang), words(name, **named).text(lang)
         parts.append(Part(name, letter, text, workings, explanations))
@@ -80,14 +80,14 @@ def _problem(number: str, lang: str) -> Problem:
     )
 
 
-def _workings(part: Outline, scribe: Scribe, later: list[str]) -> list[Working]:
+def _workings(part: Outline, scribe: Scribe, later: list[str], bare: list[str]) -> list[Working]:
     """A calculation's meaning is said once in a part, and never where it would answer a part that is still to come."""
     finals = {scribe.runs[name].solution.calculation: name for name in part}.values()
     workings = []
     for name, asked in part.items():
         is_last = name in finals and name not in later and "right" not in later
         working = scribe.working(name, asked.split(), last=is_last)
-        if working.solution.calculation.name == "graph":  # a side sum, which needs no forward pass announced
+        if name in bare or working.solution.calculation.name == "graph":  # its own words are about something else
             lines = [it._replace(title="") for it in working.page.working if isinstance(it, Worked)]
             working = working._replace(page=working.page._replace(givens=[], working=[*lines], checks=[], meaning=""))
         workings.append(working if len(part) > 1 else working._replace(caption=""))
