@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -71,7 +72,7 @@ def main():
     report("100,000 scalar operations and back", seconds(lambda: khata_chain(100_000), repeats=3))
 
     normal = np.random.default_rng(0).normal
-    layers = [(normal(size=(m, n)) / m**0.5, normal(size=n)) for m, n in zip(SIZES, SIZES[1:], strict=False)]
+    layers = [(normal(size=(m, n)) / m**0.5, normal(size=n)) for m, n in pairwise(SIZES)]
     problem = normal(size=(BATCH, SIZES[0])), normal(size=(BATCH, SIZES[-1])), layers
     assert all(map(np.allclose, khata_network(*problem), numpy_network(*problem)))
     ours, theirs = seconds(lambda: khata_network(*problem), 15), seconds(lambda: numpy_network(*problem), 15)

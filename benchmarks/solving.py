@@ -25,7 +25,7 @@ FRESH = count(1)  # every call gets new numbers, so that nothing is served from 
 def handcalcs_cache(L, d, b, T, B):
     m = 2 * L * d * b
     M = m * T * B
-    return M
+    return m, M
 
 
 @handcalc(precision=4)
@@ -36,7 +36,7 @@ def handcalcs_adamw(theta, g, eta, beta_1, beta_2, epsilon, lamb):
     v_hat = v / (1 - beta_2)
     u = eta * m_hat / (sqrt(v_hat) + epsilon)
     theta_1 = theta * (1 - eta * lamb) - u
-    return theta_1
+    return u, theta_1
 
 
 def efficalc_cache():
@@ -81,10 +81,12 @@ def against_peers():
 def cold_start(bytecode):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode, so keep it here too
     os.environ["PYTHONPYCACHEPREFIX"] = bytecode
-    numpy = cold_seconds(sys.executable, "-c", "import numpy")
     for problem in ("kv-cache layers=24 d_model=2048 tokens=4096", "latency ttft=0.2 tpot=25ms tokens=100"):
         command = [sys.executable, "-m", "khata", "solve", *problem.split()]
-        report(f"cold khata solve {command[4]}", cold_seconds(*command), "import numpy", numpy, "at least 0.57×")
+        bare = [sys.executable, "-c", "import numpy"]
+        turns = [(cold_seconds(*command, repeats=1), cold_seconds(*bare, repeats=1)) for _ in range(15)]
+        ours, numpy = map(min, zip(*turns, strict=True))
+        report(f"cold khata solve {command[4]}", ours, "import numpy", numpy, "at least 0.57×")
     # A child's peak starts from its parent's size, so it is measured under a bare Python.
     peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(-1).ru_maxrss)"
     measured = subprocess.run([sys.executable, "-c", peak, *command], capture_output=True, check=True)

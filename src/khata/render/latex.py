@@ -39,7 +39,8 @@ def printed(document: Document, standalone: bool = True) -> str:
 def _entry(entry: Entry) -> str:
     is_one_line = len(entry.blocks) == 1 and not isinstance(entry.blocks[0], Grid)
     start = "" if is_one_line or not entry.label else r"\leavevmode\par\nopagebreak"
-    return f"\\item[{{{sentence(entry.label)}}}]{start}\n" + "\n\n".join(map(_block, entry.blocks))
+    label = sentence(entry.label) + (":" if entry.role == "step" and entry.label else "")
+    return f"\\item[{{{label}}}]{start}\n" + "\n\n".join(map(_block, entry.blocks))
 
 
 def _block(block: Block) -> str:

@@ -96,10 +96,8 @@ def _element(term: Term) -> str:
         return _token(type(term), term.text)
     match term:
         case Row():
-            name = called(term.parts)
-            return (
-                f"<mrow>{''.join([_element(part) for part in ((name, term.parts[1]) if name else term.parts)])}</mrow>"
-            )
+            parts = (name, term.parts[1]) if (name := called(term.parts)) else term.parts
+            return f"<mrow>{''.join([_element(part) for part in parts])}</mrow>"
         case Fence(left, body, right):
             size = f'stretchy="{str(is_tall(body)).lower()}" lspace="0" rspace="0"'
             return f"<mrow><mo {size}>{left}</mo>{_element(body)}<mo {size}>{right}</mo></mrow>"

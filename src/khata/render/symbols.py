@@ -29,10 +29,10 @@ class Scripted(Term):
 
 ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
 
-_LOWERED, _RAISED = "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼᵣᵤᵥ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀᵗᵏ"
+LOWERED, RAISED = "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₒₓₕₖₗₘₙₚₛₜᵢⱼᵣᵤᵥ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵀᵗᵏ"
 _MARKS = "".join(ACCENTS)
 _GROUP = r"\{[^{}]*\}|\([^()]*\)"
-_SCRIPT = rf"[_^](?:{_GROUP}|\*|[A-Za-z0-9Α-ω{_MARKS}\u0980-\u09ff]+)|[{_LOWERED}]+|[{_RAISED}]+|[′']"
+_SCRIPT = rf"[_^](?:{_GROUP}|\*|[A-Za-z0-9Α-ω{_MARKS}\u0980-\u09ff]+)|[{LOWERED}]+|[{RAISED}]+|[′']"
 _ITEM = re.compile(
     rf"(?:(?P<letters>[A-Za-z]+|[Α-ωϵϕℓ∂∇])(?P<accent>[{_MARKS}])?(?P<digits>[0-9]*)|(?P<number>[0-9][0-9.]*)"
     rf"|(?P<word>[\u0980-\u09ff\u200c\u200d]+)|(?P<other>.))(?P<scripts>(?:{_SCRIPT})*)",
@@ -73,7 +73,7 @@ def _item(match: re.Match[str]) -> Term:
             is_grouped = script[1] == "{" or script.startswith("_(")
             (below if script[0] == "_" else above).append(script[2:-1] if is_grouped else script[1:])
         else:
-            (below if script[0] in _LOWERED else above).append(unicodedata.normalize("NFKC", script))
+            (below if script[0] in LOWERED else above).append(unicodedata.normalize("NFKC", script))
     return Scripted(base, _script(below), _script(above)) if below or above else base
 
 

@@ -4,7 +4,7 @@ import re
 
 from khata.graph.terms import Fence, Matrix, Number, Power, Ratio, Root, Row, Sign, Symbol, Term, Word
 from khata.render.document import harmless, pieces
-from khata.render.symbols import Accented, Name, Scripted, called, is_tall, structure
+from khata.render.symbols import LOWERED, RAISED, Accented, Name, Scripted, called, is_tall, structure
 
 _GREEK = (
     "α alpha β beta γ gamma δ delta ε varepsilon ϵ epsilon ζ zeta η eta θ theta ι iota κ kappa λ lambda μ mu µ mu ν nu "
@@ -14,7 +14,7 @@ _GREEK = (
 _MARKS = (
     "× times · cdot ⊙ odot ⊗ otimes ≤ le ≥ ge ≠ ne ≈ approx ± pm → rightarrow ← leftarrow … ldots ⋮ vdots ∞ infty "
     "∂ partial ∇ nabla ℓ ell ‖ Vert ⌊ lfloor ⌋ rfloor ⌈ lceil ⌉ rceil √ surd ∈ in ∩ cap ∪ cup ÷ div ′ prime ∝ propto "
-    "∅ emptyset ↔ leftrightarrow ⇒ Rightarrow ∗ ast ∘ circ ⊤ top ✓ surd"
+    "∅ emptyset ↔ leftrightarrow ⇒ Rightarrow ∗ ast ∘ circ ⊤ top ✓ surd ⋆ star"
 )
 _COMMANDS = {character: f"\\{name} " for character, name in re.findall(r"(\S) (\w+)", _GREEK + _MARKS)} | {"−": "-"}
 _IN_MATHS = str.maketrans(_COMMANDS | {"{": r"\lbrace ", "}": r"\rbrace ", "|": r"\vert ", "%": r"\%"})
@@ -28,12 +28,12 @@ _IN_TEXT = str.maketrans(
     | {character: f"\\text{name}{{}}" for character, name in _NAMED.items()}
     | {"[": "{[}", "]": "{]}", "`": r"\textasciigrave{}"}
 )
-_SYMBOLIC = re.compile(f"([A-Za-zΑ-ω][\u0302-\u0305]|[ŷᾱ{''.join(_COMMANDS)}]|[⁰-₟¹²³ᵀᵢⱼᵣ]+)")
+_SYMBOLIC = re.compile(f"([A-Za-zΑ-ω][\u0302-\u0305]|[ŷᾱ{''.join(_COMMANDS)}]|[{LOWERED}{RAISED}]+)")
 
 
 def tex(term: Term) -> str:
     """Mathematics, to stand between dollar signs."""
-    return re.sub(r"(?<!\\) +(?=[ }_^]|$)", "", _tex(term)).lstrip()
+    return re.sub(r"(?<!\\) +(?=[ }_^]|$)|(?<=[a-z]) (?=\[)", "", _tex(term)).replace(",\\ ", ", ").lstrip()
 
 
 def _tex(term: Term) -> str:

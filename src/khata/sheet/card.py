@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from khata.graph.printer import plain
-from khata.graph.spelling import formula, is_looked_up
+from khata.graph.spelling import formula, is_looked_up, substitution
 from khata.graph.terms import EQUALS, Row, Symbol, Term
 from khata.locale import Message, Unit, Words
 from khata.sheet.draw import LEVELS
@@ -18,7 +18,8 @@ from khata.sheet.registry import Calculation, command_line
 from khata.sheet.solution import Shown, Solution
 
 SEEDS = 6  # samples read at each level
-MOST_FORMS = 3  # of one step, where its formula depends on the inputs given
+MOST_FORMS = 4  # of one step, where its formula depends on the inputs given
+MOST_FORMULAS = 40
 
 _say = Words("render", ("card",))
 
@@ -57,33 +58,20 @@ class Card(Shown):
 
     @cached_property
     def _samples(self) -> list[Solution]:
+        """The fullest first, since it sets the order of the steps."""
         made = self.calculation
-        return [made.solve(**made.sample(seed, level)) for level in LEVELS for seed in range(SEEDS)]
+        solutions = [made.solve(**made.sample(seed, level)) for level in LEVELS for seed in range(SEEDS)]
+        return sorted(solutions, key=lambda solution: -len(solution.steps))
+
+    @cached_property
+    def _typical(self) -> list[Solution]:
+        """All the samples; but where each has formulas of its own, as typed ones do, only the example."""
+        is_one_method = len(_formulas(self._samples)) <= MOST_FORMULAS
+        return self._samples if is_one_method else [self.calculation.solve(**self.calculation.example)]
 
     @cached_property
     def formulas(self) -> list[Formula]:
-        """In the order of the working. Steps that differ only in their numbering, as layers do, appear once."""
-        found: list[Formula] = []
-        forms: list[tuple[str, str]] = []
-        for solution in self._samples:
-            place = 0
-            for step in solution.steps:
-                work = step.node.inputs[0]
-                if is_looked_up(work):
-                    continue
-                maths = formula(work)
-                if not isinstance(work.value, bool):
-                    maths = Row((Symbol(step.node.symbol), EQUALS, maths))
-                form = (_unnumbered(step.name), _unnumbered(plain(maths)))
-                kin = [n for n, (name, _) in enumerate(forms) if name == form[0]]
-                if form in forms or len(kin) >= MOST_FORMS:
-                    place = kin[-1] + 1
-                    continue
-                place = kin[-1] + 1 if kin else place
-                found.insert(place, Formula(step.name, title_of(solution, step), maths))
-                forms.insert(place, form)
-                place += 1
-        return found
+        return _formulas(self._typical)
 
     @cached_property
     def inputs(self) -> list[Input]:
@@ -102,9 +90,8 @@ class Card(Shown):
 
     @cached_property
     def results(self) -> list[Result]:
-        fullest_first = sorted(self._samples, key=lambda solution: -len(solution.sheet.results))
         solutions: dict[str, Solution] = {}
-        for solution in fullest_first:
+        for solution in self._typical:
             solutions |= {name: solution for name in solution if name not in solutions}
         return [Result(name, found.describe(name), found.steps_of(name)[0].unit) for name, found in solutions.items()]
 
@@ -150,6 +137,31 @@ class Card(Shown):
         return f"<Card of {self.calculation.name}>"
 
 
+def _formulas(solutions: list[Solution]) -> list[Formula]:
+    """In the order of the working. Steps that differ only in their numbering, as layers do, appear once."""
+    found: list[Formula] = []
+    forms: list[tuple[str, str]] = []
+    for solution in solutions:
+        place = 0
+        for step in solution.steps:
+            work = step.node.inputs[0]
+            maths = formula(work)
+            if plain(maths).replace("·", "×") == plain(substitution(work)):  # numbers alone are no formula
+                continue
+            if not isinstance(work.value, bool):
+                maths = Row((Symbol(step.node.symbol), EQUALS, maths))
+            form = (_unnumbered(step.name), _unnumbered(plain(maths)))
+            kin = [n for n, (name, _) in enumerate(forms) if name == form[0]]
+            if form in forms or len(kin) >= MOST_FORMS:
+                place = max(place, kin[-1] + 1)
+            elif not is_looked_up(work):
+                at = kin[-1] + 1 if kin and solution is not solutions[0] else place
+                found.insert(at, Formula(step.name, title_of(solution, step), maths))
+                forms.insert(at, form)
+                place = max(place, at) + 1
+    return found
+
+
 def _unnumbered(text: str) -> str:
     """Without indices and constants, and with a run of like terms as one."""
-    return re.sub(r"( [+−] [^+−]+?)\1+", r"\1", re.sub(r"[\d₀-₉⁰¹²³⁴-⁹.]+", "", text))
+    return re.sub(r"( [+−] [^+−]+?)\1+", r"\1", re.sub(r"[\d₀-₉⁰¹²³⁴-⁹.]+(, )?", "", text))

@@ -150,6 +150,8 @@ def _prints(solution: Solution, codes: dict[Node, Code]) -> list[str]:
         if isinstance(steps, list):
             are_counts = all(type(step.node.value) is int for step in steps)
             answers[result] = ("np.array([{}], dtype=object)" if are_counts else "[{}]").format(answers[result])
+    if len(answers) == 1:
+        return [f"print({literal(result + ' =').text}, np.array({code}).tolist())" for result, code in answers.items()]
     table = ", ".join(f"{literal(result).text}: {code}" for result, code in answers.items())
     if len(table) > WIDEST and all(result == code for result, code in answers.items()):
         return [f'for name in "{" ".join(answers)}".split():', '    print(name, "=", np.array(vars()[name]).tolist())']
