@@ -32,6 +32,7 @@ OPERATORS: dict[str, Callable[[Node, Node], Node]] = {
     **dict.fromkeys("×*⊙", operator.mul),
     **dict.fromkeys(("·", BESIDE), _dot),
     **{"+": operator.add, "-": operator.sub, "/": operator.truediv, "@": operator.matmul, "⊗": ops.outer},
+    "%": lambda a, b: a - b * ops.floor(a / b),
     "⫽": lambda a, b: ops.floor(a / b),
 }
 

@@ -52,6 +52,7 @@ _SINGLE: dict[str, Function] = {
     "trunc int": ops.truncate,
     "sign": ops.sign,
     "relu'": ops.relu_slope,
+    "order": ops.ranked,
     "cumsum": ops.cumsum,
     "cumprod": ops.cumprod,
     "transpose": ops.transpose,

@@ -23,7 +23,7 @@ _SIGNS = {
     **dict.fromkeys(("lVert", "rVert", "Vert", "|"), "‖"),
     **dict.fromkeys(("lvert", "rvert", "vert", "mid"), "|"),
     **dict.fromkeys(("top", "intercal"), "T"),
-    **dict.fromkeys(("quad", "qquad"), "   "),
+    **dict.fromkeys(("quad", "qquad"), "    "),
     **dict.fromkeys(("(", ")", "[", "]", "!", "left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr"), ""),
     **dict.fromkeys(("bigg", "Bigg", "displaystyle", "textstyle", "limits", "nonumber", "hline", "item"), ""),
     **dict.fromkeys((";", ":", " "), " "),

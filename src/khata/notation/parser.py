@@ -21,7 +21,7 @@ LIST, ROWS, GROUP, INDEX, MEASURED = "list", "rows", "group", "index", "measured
 BESIDE = " "  # the sign of a product written with none
 
 _ADDING, _MULTIPLYING, _RAISING = 1, 2, 3
-_BINDING = {**dict.fromkeys("+-", _ADDING), **dict.fromkeys("×*·/⫽@⊙⊗", _MULTIPLYING)}
+_BINDING = {**dict.fromkeys("+-", _ADDING), **dict.fromkeys("×*·/⫽%@⊙⊗", _MULTIPLYING)}
 _UNSIGNED_FACTORS = frozenset({NAME, "(", "[", "√", "Σ", "⌊", "⌈"})
 _PREFIXES = {"√": "sqrt", "Σ": "sum", "Π": "prod"}
 _FENCES = {"⌊": "floor", "⌈": "ceil", "|": "abs", "‖": "norm"}

@@ -58,7 +58,19 @@ _FOLDED = str.maketrans(
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺˙·", "0123456789-+..")
 _SPELLINGS = {
     **{"**": "^", "÷": "/", "//": "⫽", "==": "=", ":=": "=", "~=": "≈", "=~": "≈", "~": "≈", "...": "…"},
-    **{"->": "→", "-->": "→", "=>": "→", "==>": "→", "<=": "≤", ">=": "≥", "!=": "≠", ".T": "ᵀ", "||": "‖", "।": "."},
+    **{
+        "<-": "←",
+        "->": "→",
+        "-->": "→",
+        "=>": "→",
+        "==>": "→",
+        "<=": "≤",
+        ">=": "≥",
+        "!=": "≠",
+        ".T": "ᵀ",
+        "||": "‖",
+        "।": ".",
+    },
 }
 _VULGAR = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅕": "15", "⅙": "16", "⅛": "18"}
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΟΡΤ-ϵḀ-ῼ\u0980-\u09ffℓ∂∇"
@@ -74,7 +86,7 @@ def _pattern(commas: Commas) -> re.Pattern[str]:
           | (?:(?:np|numpy|torch|math|F)\.(?:linalg\.)?)?
             ((?<=[\d)])[xX](?=\.?\d)|[{_LETTERS}][{_LETTERS}\d_\u0300-\u036f₀-ₜᵢⱼ\u200c\u200d]*+(?:'++(?:[_₀-ₜ][\w]*+)?)?)
           | ([⁻⁺]?[⁰¹²³⁴-⁹]++(?:[˙·][⁰¹²³⁴-⁹]++)?)
-          | (\*\*|//|--?>|==?>|[=:~<>!]=|=~|\.\.\.|\.T\b|\|\||\S|\n|\Z))""",
+          | (\*\*|//|--?>|<-(?=\ )|==?>|[=:~<>!]=|=~|\.\.\.|\.T\b|\|\||\S|\n|\Z))""",
         re.VERBOSE,
     )
 
@@ -91,9 +103,11 @@ def tokenize(text: str, commas: Commas = Commas.GROUP) -> list[Token]:
     from khata.notation.markup import undressed
 
     plain, place = undressed(text)
-    tokens = _scan(folded(plain), commas)
+    tokens, is_latex = _scan(folded(plain), commas), "\\" in text
     for token in tokens:
         token.start, token.end = place(token.start), place(token.end - 1) + 1
+        if is_latex and 1 < token.gap < 4:  # LaTeX ignores spaces, short of a \quad
+            token.gap = 1
     return tokens
 
 
@@ -119,8 +133,9 @@ def _scan(text: str, commas: Commas) -> list[Token]:
             kinds = ("(", "("), (NUMBER, top), ("/", "/"), (NUMBER, bottom), (")", ")")
             tokens += [Token(kind, part, start, end, gap * (kind == "(")) for kind, part in kinds]
         elif sign:
-            sign = _SPELLINGS.get(sign, sign)
-            add(Token(NAME if sign.isalpha() and sign not in "ΣΠᵀ" else sign, sign, start, end, gap))
+            kind = _SPELLINGS.get(sign, sign)
+            is_letter = kind.isalpha() and kind not in "ΣΠᵀ"
+            add(Token(NAME if is_letter else kind, sign if sign == "//" else kind, start, end, gap))
     return tokens
 
 

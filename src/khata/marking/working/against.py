@@ -16,10 +16,13 @@ from khata.graph.spelling import literal
 from khata.locale import Message, Unit
 from khata.marking.alternatives import Alternatives, Outcome, Route
 from khata.marking.judge import judge
+from khata.marking.working.amounts import Amount
+from khata.marking.working.threads import Stated
 from khata.marking.working.findings import Finding
 from khata.marking.working.paths import Claimed, Path
 from khata.marking.working.reading import Reader
 from khata.marking.working.report import CONVENTION, RIGHT, WRONG, say
+from khata.notation.measures import DIMENSIONS, PURE
 from khata.notation.parser import PRODUCT
 from khata.notation.prose import vocabulary as words
 from khata.sheet import Solution
@@ -45,11 +48,31 @@ class _Fault(NamedTuple):
     path: Path | None = None  # the mistaken way that gives it
 
 
+def _side_of_square(stated: Stated) -> Stated:
+    """26×26 gives a size of 26."""
+    tree = stated.amount.tree
+    if (
+        tree.kind != PRODUCT
+        or len(tree.parts) > 3
+        or not tree.parts[0].text.isdigit()
+        or tree.parts[0].text != tree.parts[1].text
+    ):
+        return stated
+    side = Amount(tree.parts[0], stated.amount.memory)
+    return stated._replace(
+        amount=side, span=side.span, work=None if stated.work is stated.amount else stated.work, is_named=True
+    )
+
+
 class Comparison:
     def __init__(self, reader: Reader, solution: Solution, asked: str | None) -> None:
         self.solution, self.asked, self.truth = solution, asked, Path(solution)
         stated = sorted(reader.stated, key=lambda each: each.amount.tree.start)[-MOST_VALUES:]
-        every = [Claimed(each, reader.line_at(each.amount.tree.start)) for each in stated]
+        sizes_asked = (asked or solution.asked[-1]).endswith("size")
+        every = [
+            Claimed(_side_of_square(each) if sizes_asked else each, reader.line_at(each.amount.tree.start))
+            for each in stated
+        ]
         checking = next((n for n, line in enumerate(reader.lines, 1) if n > 1 and _CHECK_LINE.match(line[:60])), None)
         before = [claimed for claimed in every if not checking or claimed.line < checking or claimed.concludes]
         self.values = [
@@ -62,11 +85,17 @@ class Comparison:
         self._ways: dict[str, Alternatives] = {}
 
     def verdict(self) -> Verdict:
-        if not self.worked:
+        if not self.worked or not self.results:
             return Verdict([])
         last = self._conclusion()
         reached = self._reached([claimed for claimed in self.values if claimed.line >= last.line])
         fault = None if reached else self._fault_in(last)
+        if not (reached or (fault and fault.mistakes) or self.truth.passes(last) or self._reached(self.values)):
+            before = (
+                self._fault_in(claimed) for claimed in reversed(self.worked[-3:-1]) if self._builds_on(last, claimed)
+            )
+            is_final = bool(fault and (last.concludes or self._names(last) or self._is_like_asked(last)))
+            fault = fault if is_final else next((found for found in before if found and found.mistakes), None)
         if fault is None:
             reached = reached or self._reached(self.values)
             fault = next(self._mislabelled(reached is not None), None)
@@ -75,6 +104,13 @@ class Comparison:
         return Verdict([reached[1]], reached[0]) if reached else Verdict([])
 
     # Which value is the conclusion
+
+    def _is_like_asked(self, claimed: Claimed) -> bool:
+        """A share in per cent is no count, and a time is no size."""
+        unit, wanted = claimed.amount.unit, self.solution.steps_of(self.results[0])[-1]
+        if unit and unit.name == "%":
+            return isinstance(wanted.node.value, float)
+        return not unit or unit.dimension in (PURE, DIMENSIONS.get(wanted.unit or Unit.FRACTION))
 
     def _names(self, claimed: Claimed) -> list[Step]:
         return self.truth.named_by(claimed, loosely=True)
@@ -187,7 +223,7 @@ class Comparison:
                     and found.outcome
                     and (labelled or self.asked or found.outcome.route.slips or not self.truth.passes(last))
                 ):
-                    return _Fault(last, step, found.mistakes, Path(found.outcome.solution))
+                    return self._likeliest(_Fault(last, step, found.mistakes, Path(found.outcome.solution)), found.also)
         if on_path and not labelled:
             return None
         if (
@@ -202,6 +238,16 @@ class Comparison:
             return _Fault(last, self.solution.steps_of(self.asked)[-1])
         results = [step for step in self.truth.named_by(last) if step.is_result]
         return _Fault(last, results[-1]) if results and self._contradicts(last, results) else None
+
+    def _likeliest(self, fault: _Fault, others: tuple[str, ...]) -> _Fault:
+        """Where several mistakes give one answer, the steps on the way tell which was made."""
+        rivals = [
+            fault._replace(mistakes=route.mistakes, path=path)
+            for route, path in self.mistaken
+            if route.mistakes[0] in others
+            and any(step.name == fault.step.name for step in path.steps_at(fault.claimed))
+        ]
+        return max([fault, *rivals], key=lambda each: each.path.explains(self.worked) if each.path and rivals else 0)
 
     def _was_reached(self, result: str, last: Claimed) -> bool:
         earlier = self._giving(
@@ -306,8 +352,18 @@ class Comparison:
     def _departure(self, fault: _Fault) -> Claimed:
         """The first value that left the right path."""
         last = fault.claimed
-        earlier = [claimed for claimed in self.worked[: self.worked.index(last)] if not self.truth.steps_at(claimed)]
-        for claimed in earlier:
+        before = self.worked[: self.worked.index(last)]
+        earlier = [claimed for claimed in before if not self.truth.steps_at(claimed)]
+        for claimed in before:
+            named = {step.name for step in self._names(claimed)}
+            if (
+                fault.path
+                and named & {step.name for step in fault.path.steps_at(claimed)}
+                and not any(map(claimed.is_step, self._names(claimed)))
+            ):
+                return claimed
+            if claimed not in earlier:
+                continue
             if fault.path and fault.path.solution is not self.solution:
                 steps = fault.path.steps_at(claimed)
                 if (steps and (claimed.is_telling or claimed.stated.work)) or (

@@ -1,6 +1,7 @@
 """What one side of a claim comes to, from the learner's own earlier values, under one of its ordinary readings."""
 
 import math
+from collections.abc import Container
 from decimal import Decimal
 from enum import Enum
 from functools import cached_property
@@ -43,6 +44,7 @@ class Way(Enum):
     MATMUL = "× between arrays is the matrix product"
     ENTRYWISE = "· between arrays is entry by entry"
     TRANSPOSED = "the second matrix is taken by rows"
+    COLUMN = "a vector beside a matrix has one entry for each row"
     TIGHT = "1/2π is 1/(2π)"
     FLOORED = "each division is floored"
     ROUNDED = "a short decimal is a rounding of an earlier value"
@@ -65,8 +67,9 @@ class Written(NamedTuple):
 class Amount(Builder):
     """A side, worked out. `options` are the other ways of reading it that would make a difference."""
 
-    def __init__(self, tree: Tree, memory: Memory, ways: Ways = ()) -> None:
+    def __init__(self, tree: Tree, memory: Memory, ways: Ways = (), copied: Container[float] = ()) -> None:
         self.tree, self.memory, self.ways = tree, memory, ways
+        self.copied = copied  # numbers that the side before holds too, and so were not just rounded
         self.loose: dict[Node, Span] = {}
         self.options: dict[Way, None] = {}
         self.measures: list[Measure] = []  # those that scale a number or give it a dimension
@@ -80,14 +83,20 @@ class Amount(Builder):
         self.written = None if self.used else self._as_written(tree)
 
     @classmethod
-    def of(cls, tree: Tree | None, memory: Memory, ways: Ways = ()) -> "Amount | None":
+    def of(cls, tree: Tree | None, memory: Memory, ways: Ways = (), copied: Container[float] = ()) -> "Amount | None":
         try:
-            return cls(tree, memory, ways) if tree else None
+            return cls(tree, memory, ways, copied) if tree else None
         except (Unreadable, Undefined):
             return None
 
-    def read(self, *ways: Way) -> "Amount | None":
-        return Amount.of(self.tree, self.memory, self.ways + ways)
+    def read(self, *ways: Way, copied: Container[float] = ()) -> "Amount | None":
+        return Amount.of(self.tree, self.memory, self.ways + ways, copied)
+
+    @property
+    def operands(self) -> set[float]:
+        """The size of every number that it is made from, whether written or named."""
+        named = (value for _, known in self.used for value in np.ravel(known.value)[:64])
+        return {float(number.text) for number in self.numbers} | {abs(float(value)) for value in named}
 
     @cached_property
     def span(self) -> Span:
@@ -130,14 +139,16 @@ class Amount(Builder):
                 self.loose[node] = known.low, known.high
         elif not text.isdigit():
             digits = Decimal(text)
-            if significant(digits) >= 3 or (Way.FRESH in self.ways and "." in text):
-                self.loose[node] = _around(node.value, last_place(digits))
+            if (significant(digits) >= 3 and text.strip("9") != "0.") or (
+                Way.FRESH in self.ways and "." in text and node.value not in self.copied
+            ):
+                self.loose[node] = around(node.value, last_place(digits))
             elif Way.ROUNDED in self.ways:
                 self.loose[node] = hull(node.value, *self._rounded_to(digits))
             else:
                 self.options[Way.ROUNDED] = None
-        elif Way.FRESH in self.ways and len(text) > 2:
-            self.loose[node] = _around(node.value, 1)
+        elif Way.FRESH in self.ways and len(text) > 2 and node.value not in self.copied:
+            self.loose[node] = around(node.value, 1)
         return node
 
     def _rounded_to(self, digits: Decimal) -> list[float]:
@@ -262,7 +273,11 @@ class Amount(Builder):
     def combined(self, sign: str, left: Node, right: Node) -> Node:
         if sign == "/" and type(left.value) is type(right.value) is int:
             self.options[Way.FLOORED] = None
-            sign = "⫽" if Way.FLOORED in self.ways else sign
+            sign = "⫽" if Way.FLOORED in self.ways and left.value > right.value else sign
+        elif left.ndim + right.ndim == 3 and min(left.ndim, right.ndim) and sign in "+-/⊙":
+            self.options[Way.COLUMN] = None
+            if Way.COLUMN in self.ways or left.shape[-1] != right.shape[-1]:
+                left, right = (ops.column(node) if node.ndim == 1 else node for node in (left, right))
         elif type(left.value) is type(right.value) is np.ndarray and sign in "×*·@ ":
             return self._multiplied(sign, left, right)
         return super().combined(sign, left, right)
@@ -310,19 +325,33 @@ class Amount(Builder):
             self.options[Way.DEGREES] = None
             if Way.DEGREES in self.ways:
                 return getattr(ops, name)(self.build(tree.parts[0]) * (math.pi / 180))  # type: ignore[no-any-return]
-        elif name == "round":  # a half may go either way
-            self.loose[nudge := Node(1.0)] = 1 - 1e-9, 1 + 1e-9
-            return function_named(name)(self.build(tree.parts[0]) * nudge, *map(self.build, tree.parts[1:2]))  # type: ignore[misc]
+        elif name == "round":
+            return self._rounded(tree)
         elif not function_named(name):
             raise self.unknown(tree)
         self.doubtful |= name_key(tree.text) in self.memory.names and is_symbol(tree.text)
         return super().call(Tree(CALL, name, tree.parts, tree.start, tree.end))
 
+    def _rounded(self, tree: Tree) -> Node:
+        """A half may go either way. Several numbers are a vector, unless the second of two can be the decimal places."""
+        operands, places = [self.build(part) for part in tree.parts], 0
+        if len(operands) == 2 and tree.parts[1].text.isdigit() and operands[1].value < 13:
+            places = operands.pop().value
+            self.doubtful |= (
+                not operands[0].ndim
+                and places > 0
+                and len(tree.parts[0].text) <= places + 2
+                and tree.parts[0].kind == NUMBER
+            )
+        self.loose[nudge := Node(1.0)] = 1 - 1e-9, 1 + 1e-9
+        whole = ops.round_even((operands[0] if len(operands) == 1 else self.stacked(operands)) * nudge * 10**places)
+        return whole / 10**places
+
 
 _THOUSANDS = {"k": 1, "M": 2, **{f"{letter}B": power for power, letter in enumerate("kMGTP", 1)}}
 
 
-def _around(value: Real, place: float) -> Span:
+def around(value: Real, place: float) -> Span:
     """What a number may have been before it was rounded or cut short."""
     return value - place / 2, value + place * (1 - 1e-6)
 

@@ -104,6 +104,9 @@ def _of_restatement(before: Side, left: Amount, side: Side, right: Amount, opens
         return (
             Certainty.LIKELY if right.unit and not opens_chain else Certainty.FAINT if right.unit else Certainty.NEVER
         )
+    if right.unit and right.unit.name == "%" and not (opens_chain or side.after or left.node.ndim or right.node.ndim):
+        is_rest = abs(left.value + right.value - 1) < 0.01  # 0.25 = 75% saved
+        return Certainty.SURE if abs(left.value) < 2 and not is_rest else Certainty.FAINT
     if opens_chain and not left.numbers[0].text in left.memory.results:
         return Certainty.LIKELY if right.unit and not before.before else Certainty.FAINT
     return (

@@ -94,7 +94,11 @@ def told(reader: Reader, findings: list[Finding], reveal: bool) -> list[Line]:
     for number, text in enumerate(reader.lines, 1):
         if number in found:
             finding = min(found[number], key=lambda each: (_GRAVEST_FIRST.index(each.verdict), each.start))
-            lines.append(_line(number, text, reader.starts[number - 1], finding, _read_as(sides[number]), reveal))
+            lines.append(
+                _line(
+                    number, text, reader.starts[number - 1], finding, finding.read_as or _read_as(sides[number]), reveal
+                )
+            )
         elif text.strip():
             lines.append(Line(number, text, PROSE, _read_as([side for side in sides.get(number, ())])))
     return lines

@@ -132,9 +132,11 @@ def _apart(left: Amount, right: Amount, setting: Setting, factor: Real) -> list[
 
 def _readings(lefts: list[Amount], rights: list[Amount], setting: Setting) -> Iterator[Match]:
     left, right = lefts[0], rights[0]
-    all_rights = _variants(rights, fresh=not right.written and not _is_exact(left, right))
-    for mine in _variants(lefts, fresh=bool(left.written) and left.numbers[0].text not in left.memory.results):
+    all_rights = _variants(rights, left, fresh=not right.written and not _is_exact(left, right))
+    for mine in _variants(lefts, right, fresh=bool(left.written) and left.numbers[0].text not in left.memory.results):
         for theirs in all_rights:
+            if Way.FLOORED in mine.ways and Way.FLOORED in theirs.ways:
+                continue
             convention = _convention(mine) or _convention(theirs)
             yield Match(mine, theirs, convention)
             if mine.measures or theirs.measures:
@@ -143,11 +145,11 @@ def _readings(lefts: list[Amount], rights: list[Amount], setting: Setting) -> It
         yield Match(left, right, factor=100)
 
 
-def _variants(amounts: list[Amount], fresh: bool) -> list[Amount]:
-    first = amounts[0]
+def _variants(amounts: list[Amount], other: Amount, fresh: bool) -> list[Amount]:
+    first, copied = amounts[0], other.operands if fresh else ()
     whole = all(number.text.isdigit() for number in first.numbers)
     ways = [way for way in (*first.options, *[Way.FRESH] * fresh) if way is not Way.FLOORED or whole]
-    return amounts + [amount for way in dict.fromkeys(ways) if (amount := first.read(way))]
+    return amounts + [amount for way in dict.fromkeys(ways) if (amount := first.read(way, copied=copied))]
 
 
 def _is_exact(left: Amount, right: Amount) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from khata.graph import Node, Value, topological_order
 from khata.locale import LANGUAGES
-from khata.marking.agreement import agrees, significant
+from khata.marking.agreement import agrees, is_coarse, significant
 from khata.marking.judge import UNIT_SIZES
 from khata.marking.working.comparing import entries
 from khata.marking.working.shapes import sizes
@@ -43,7 +43,10 @@ class Claimed:
         """Whether it has digits enough that meeting a value is no coincidence."""
         written = self.amount.written
         return (
-            not written or len(written) > 1 or significant(written[0].digits.normalize()) > 1 or self.values[0] >= 100
+            not written
+            or len(written) > 1
+            or significant(written[0].digits.normalize()) > 1
+            or written[0].digits >= 100
         )
 
     @property
@@ -69,7 +72,12 @@ class Claimed:
             return bool(np.isfinite(value))
         written = self.amount.written[n] if self.amount.written else None
         is_count = written is not None and written.tree.text.isdigit() and written.scale == 1 and not self.stated.rough
-        return written is not None and not is_count and agrees(written.digits, value / float(written.scale))
+        if written is None or is_count:
+            return False
+        value /= float(written.scale)
+        return agrees(written.digits, value) and not (
+            self.stated.work and significant(written.digits) < 2 and is_coarse(written.digits, value)
+        )
 
     def is_step(self, step: Step) -> bool:
         """As `is_among`, allowing for a unit that was left unsaid and for a share out of 100."""
@@ -127,6 +135,12 @@ class Path:
 
     def is_given(self, claimed: Claimed) -> bool:
         return not claimed.stated.work and any(claimed.is_among(node.value) for node in self.solution.sheet.givens)
+
+    def explains(self, values: list[Claimed]) -> int:
+        """How many of the numbers met in working these values out lie on this path."""
+        works = [claimed.stated.work.node for claimed in values if claimed.stated.work]
+        met = {float(node.value) for node in topological_order(*works)[-MOST_NODES:] if not node.ndim}
+        return sum(bool(np.isclose(self._scalars, value, rtol=1e-3).any()) for value in met)
 
     @cached_property
     def _labels(self) -> dict[str, list[Step]]:

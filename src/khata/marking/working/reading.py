@@ -6,6 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
+from khata.marking.working.amounts import key_of
 from khata.marking.working.certainty import Certainty
 from khata.marking.working.comparing import Setting
 from khata.marking.working.copying import Copies
@@ -16,13 +17,16 @@ from khata.marking.working.spoken import spoken_claims
 from khata.marking.working.tables import Cell, Table, cells
 from khata.marking.working.threads import Stated, Thread
 from khata.notation.measures import measure
-from khata.notation.parser import MEASURED
+from khata.notation.parser import CALL, MEASURED, POWER, PRODUCT, SUM
 from khata.notation.prose import Chain, Link, Passage, Side, passages, read_chains
 from khata.notation.prose import vocabulary as words
-from khata.notation.tokens import NUMBER, Commas, folded, tokenize
+from khata.notation.tokens import NAME, NUMBER, Commas, folded, tokenize
 
 _TIGHT_COMMA = re.compile(r"\d,\d|\d \d{3}")
 _DECIMAL_COMMA = re.compile(r"[=≈] *-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))(?![\d,])")
+_RESTATING = (Link.EQUALS, Link.ROUGHLY, Link.COMMENT)
+_RULE = re.compile(r"\s*[-_=─—]{3,}\s*")
+_DISOWNED = re.compile(r"(?:which|that) (?:is|was) wrong(?! \?)")
 _BLOCK = re.compile(r"\s*(?:for|while|def|if|elif|else)\b.*:\s*(?:#.*)?$")
 _CARRIES_ON = re.compile(r"[\s&$]*(?:[+×*/-]|\\times|\\cdot|x )\s*[\d(\\]")
 
@@ -49,12 +53,13 @@ class Reader:
         self.stated: list[Stated] = []
         self.open: list[Thread] = []  # the last line's chains, which a line that starts with = carries on
         self.earlier: list[Side] = []
+        self.by_name: dict[str, Thread] = {}  # the chain that last gave each name its value
 
     def line_at(self, place: int) -> int:
         return bisect_right(self.starts, place)
 
     def read(self) -> None:
-        table, block, prompted = None, None, False
+        table, block, prompted, ruled = None, None, False, False
         every = list(passages(self.lines))
         for passage, following in zip(every, [*every[1:], None], strict=False):
             self.memory.line = self.line_at(passage.start)
@@ -73,7 +78,11 @@ class Reader:
                 if block is not None and passage.indent > block
                 else None
             )
-            link = Link.COMMENT if prompted and not passage.prompt else Link.NONE
+            if _RULE.fullmatch(passage.text):
+                ruled = bool(self.open and self.open[-1].side and self.open[-1].side.lead and not self.open[-1].links)
+                continue
+            link = Link.COMMENT if prompted and not passage.prompt else Link.EQUALS if ruled else Link.NONE
+            ruled = False
             unfinished = bool(following and not following.bullet and _CARRIES_ON.match(following.text)) or bool(
                 following and following.text[:1] == "+"
             )
@@ -118,6 +127,7 @@ class Reader:
         self.copies.note(heard.threads, self.memory)
         self._note(sides)
         self.stated += [stated for thread in heard.threads for stated in thread.stated]
+        self.by_name |= {key_of(name): thread for thread in heard.threads for name in thread.names}
         if sides:
             self.open, self.earlier = heard.threads, sides
         return heard
@@ -140,6 +150,8 @@ class Reader:
         chains, heard = read_chains(tokens, self.memory, link)
         said = set(heard)
         setting = Setting(False, not said.isdisjoint(words.SCORES), not said.isdisjoint(words.CEILINGS))
+        if "wrong" in said and _DISOWNED.search(" ".join(heard)):
+            limit = Certainty.NEVER
         if unfinished and chains and len(chains[-1][-1].tokens) > 2:
             chains[-1][-1].cut = True
         findings: list[Finding] = []
@@ -160,6 +172,8 @@ class Reader:
         threads: list[Thread],
     ) -> None:
         thread = None
+        found = self._restated(chain, setting, limit)
+        findings += [found] if found else []
         for side, following in zip(chain, [*chain[1:], None], strict=False):
             goes_on = following is not None and following.link in (Link.EQUALS, Link.ROUGHLY)
             renames = side.link in (Link.ARROW, Link.SAYS, Link.COMMENT) and goes_on and not self._repeats(side, thread)
@@ -175,6 +189,7 @@ class Reader:
             if thread is None:
                 side.link = Link.NONE if renames else side.link
                 thread = Thread(self.memory, side)
+                thread.tainted = bool(found and found.verdict == WRONG and side is chain[0])
             if not threads or threads[-1] is not thread:
                 threads.append(thread)
             doubts = side.link.value in "<>≤≥" and side.link.value and not said.isdisjoint(words.DENIALS)
@@ -188,6 +203,48 @@ class Reader:
                 findings += [found] if found and found.verdict else []
         if thread:
             thread.settle()
+
+    def _restated(self, chain: Chain, setting: Setting, limit: Certainty) -> Finding | None:
+        """A name may be said again to carry its chain on (`L = 0.5×0.49`, then `L = 0.245`), or to give the answer."""
+        first = chain[0]
+        if len(chain) > 1 and first.tree and first.link in (Link.NONE, Link.ARROW):
+            name, side = key_of(first.tree), chain[1]
+        elif len(first.before) > 1 and first.before[-1] in words.SAYS | words.ROUGHLY:
+            called = [word for word in first.before[-5:] if word not in words.SAYS | words.ROUGHLY | words.FILLERS]
+            name, side = words.name_key(called[-1]) if called else "", copy.copy(first)
+            side.link, side.before = Link.EQUALS, first.before[-1:]
+        else:
+            return None
+        earlier = self.by_name.get(name)
+        if not (earlier and earlier.work and earlier.amounts and side.tree and side.link in _RESTATING):
+            return None
+        if earlier.part != self.memory.part or any(
+            key_of(part) == name for part in side.tree.walk() if part.kind == NAME
+        ):
+            return None
+        is_plain = not any(part.kind in (SUM, PRODUCT, POWER, CALL, NAME) for part in side.tree.walk())
+        if not earlier.amounts[0].written:
+            if not (is_plain or earlier in self.open):
+                return None
+            sure = (
+                Certainty.SURE
+                if side.link is Link.COMMENT
+                or (earlier in self.open and len(earlier.amounts[0].numbers) > 2 and not earlier.work.used)
+                else Certainty.LIKELY
+            )
+        elif is_plain and side is chain[-1] or is_plain and side.link is Link.EQUALS and len(chain) == 1:
+            sure = (
+                Certainty.FAINT
+                if not words.CONCLUSIONS.isdisjoint(first.before)
+                or side.link is not Link.EQUALS
+                or earlier not in self.open
+                and len(chain) == 1
+                else Certainty.NEVER
+            )
+        else:
+            return None
+        found = earlier.resumed().add(side, setting._replace(goes_on=len(chain) > 2), min(limit, sure))
+        return found if found and found.verdict in CHECKED else None
 
     def _repeats(self, side: Side, thread: Thread | None) -> bool:
         """`m = 0.1 * g  # m = 0.03`: the comment names the same thing again."""
@@ -205,9 +262,7 @@ class Reader:
         ]
         if not threads:
             return None
-        thread = copy.copy((waiting or threads)[-1])
-        thread.names, thread.amounts, thread.stated = list(thread.names), list(thread.amounts), []
-        return thread
+        return (waiting or threads)[-1].resumed()
 
 
 def _faults(heard: Heard) -> tuple[int, int]:

@@ -17,6 +17,7 @@ from khata.notation.tokens import NUMBER
 MOST_OPERANDS = 12
 
 _LEADS_TO_RESULT = words.SAYS | {"করলে", "দিলে", "নিলে"}
+_REFERS_BACK = words.EARLIER | {"by", "of", "it", "that", "this", "adding", "subtracting", "এর", "দিয়ে", "যোগ", "বাদ"}
 _TURNS_SIGN = frozenset({"flip", "negate", "negating", "negative", "sign", "চিহ্ন"})
 
 
@@ -34,6 +35,11 @@ def spoken_claims(
             elif not _LEADS_TO_RESULT.isdisjoint(side.before[-4:]) or (
                 side.link is Link.EQUALS and at and sentence[at - 1].tokens[0].kind == NUMBER
             ):
+                if all(
+                    words.VERBS.keys().isdisjoint(each.before)
+                    for each in sentence[max(start, at - MOST_OPERANDS) : at + 1]
+                ):
+                    continue
                 if found := _claim(sentence[max(start, at - MOST_OPERANDS) : at], side, earlier, memory, setting):
                     findings.append(found)
                 earlier, start = [side], at + 1
@@ -47,6 +53,8 @@ def _claim(operands: list[Side], result: Side, earlier: list[Side], memory: Memo
     right = Amount.of(result.tree, memory)
     if not verbs or not right or not right.written or right.node.ndim or any(side.tree is None for side in operands):
         return None
+    if not words.QUALIFIERS.isdisjoint(result.after[:1]) or right.noun == "times" or "on" in said[-8:]:
+        return None
     lefts = [amount for tree in _meanings(operands, verbs, earlier, said) if (amount := Amount.of(tree, memory))]
     if not _TURNS_SIGN.isdisjoint(said):
         lefts = [amount for left in lefts if (amount := Amount.of(_made(CALL, "abs", [left.tree]), memory))]
@@ -56,6 +64,7 @@ def _claim(operands: list[Side], result: Side, earlier: list[Side], memory: Memo
     if found := match(lefts, [right], setting):
         return Finding(CARRIED if found.left.tainted else RIGHT, result.start, result.end)
     plain = len(set(verbs)) == 1 and len(operands) <= (MOST_OPERANDS if verbs[0] in ("+", "mean") else 2)
+    plain &= len(operands) > 1 or not _REFERS_BACK.isdisjoint(said)
     sure = Certainty.NEVER if any(left.doubtful for left in lefts) else Certainty.LIKELY if plain else Certainty.FAINT
     for left in lefts:
         finding = failed(

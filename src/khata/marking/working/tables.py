@@ -212,15 +212,18 @@ class Table:
         rough = "≈" in cell.text or "~" in cell.text or "approx" in cell.text
         setting = Setting(rough, not words.SCORES.isdisjoint(heading.words))
         lefts = [left, *filter(None, [left.read(Way.FRESH)] if sure is Certainty.LIKELY else [])]
+        read_as = f"{claimed} = {cell.chain[-1]}"
         if not (matched := match(lefts, rights, setting)):
             finding = failed(left, rights[0], claimed, Certainty.NEVER if left.doubtful else sure, setting)
             if finding.verdict == WRONG or finding.suspected:
                 self.memory.note_result(
                     right.numbers[0].text, Known(0, *(float(right.numbers[0].text),) * 2, cell.line, None, True)
                 )
-            return finding
+            return finding._replace(
+                read_as=read_as, suspected=finding.suspected and finding.suspected._replace(read_as=read_as)
+            )
         if matched.convention:
-            return Finding(CONVENTION, tree.start, tree.end, say(matched.convention))
+            return Finding(CONVENTION, tree.start, tree.end, say(matched.convention), read_as=read_as)
         self.memory.latest.append(Known(left.value, *left.span, cell.line))
         return Finding(
             CARRIED
@@ -228,6 +231,7 @@ class Table:
             else RIGHT,
             tree.start,
             tree.end,
+            read_as=read_as,
         )
 
 

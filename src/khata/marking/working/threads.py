@@ -1,9 +1,11 @@
 """Follow a chain `a = b ≈ c` from side to side, judging each link and giving its names their value."""
 
+import copy
 import operator
 from typing import NamedTuple
 
-from khata.marking.working.amounts import Amount, is_name_like, key_of
+from khata.marking.agreement import last_place
+from khata.marking.working.amounts import Amount, around, is_name_like, key_of
 from khata.marking.working.certainty import Certainty, certainty
 from khata.marking.working.comparing import Match, Setting, entries, match
 from khata.marking.working.findings import Finding, failed
@@ -37,7 +39,7 @@ class Thread:
     """One chain, which may run over several lines."""
 
     def __init__(self, memory: Memory, first: Side) -> None:
-        self.memory = memory
+        self.memory, self.part = memory, memory.part
         self.labels = tuple(word for word in first.before if word != ":")
         self.names: list[Tree] = []
         self.is_named_surely = not first.before or first.before[-1] in words.OPENERS or first.before[-1] == ":"
@@ -53,6 +55,12 @@ class Thread:
     @property
     def called(self) -> tuple[str, ...]:
         return (*self.labels, *(name.text.lower() for name in self.names[:4]))
+
+    def resumed(self) -> "Thread":
+        """A copy to carry on with, since a line may be read more than once."""
+        thread = copy.copy(self)
+        thread.names, thread.amounts, thread.stated = list(self.names), list(self.amounts), []
+        return thread
 
     def add(self, side: Side, setting: Setting, limit: Certainty = Certainty.SURE) -> Finding | None:
         """Take the next side. The finding is on its link to the last, if that makes a claim."""
@@ -79,7 +87,11 @@ class Thread:
         finding = failed(left, right, str(before), sure, setting)
         if finding.verdict == WRONG:
             self.tainted = True
-            self._move_to(amounts, hull(*left.span, right.value) if left.node.shape == right.node.shape else right.span)
+            self._move_to(
+                amounts,
+                hull(*left.span, right.value) if left.node.shape == right.node.shape else right.span,
+                is_wrong=True,
+            )
             return finding
         is_label = left.written and not self.links
         if side.link in (Link.COMMENT, Link.ECHO):
@@ -128,21 +140,10 @@ class Thread:
 
     def _is_renewed(self, left: Amount, right: Amount) -> bool:
         """Whether a number put in for a name is one that has come up since, and so may be the name's new value."""
-        own = {abs(float(value)) for _, known in left.used for value in entries(known.value)[:MOST_REMEMBERED]}
-        own |= {float(number.text) for number in left.numbers}
-        stale = (
-            [
-                known
-                for _, known in left.used
-                if not any(float(number.text) == abs(entries(known.value)[0]) for number in right.numbers[:200])
-            ]
-            if len(left.used) < 200
-            else []
-        )
-        since = min((known.line for known in stale), default=self.memory.line)
-        return any(
-            self.memory.seen.get(size, 0) > since for number in right.numbers if (size := float(number.text)) not in own
-        )
+        own, put = left.operands, right.operands
+        stale = [known.line for _, known in left.used if abs(entries(known.value)[0]) not in put]
+        since = min(stale, default=self.memory.line)
+        return any(self.memory.seen.get(size, 0) > since for size in put - own)
 
     def _from_the_start(self, amounts: list[Amount], setting: Setting) -> Match | None:
         """A side that fits the chain's first expression is right, whatever became of the sides between."""
@@ -192,7 +193,7 @@ class Thread:
         else:
             self.side, self.amounts = None, []
 
-    def _move_to(self, amounts: list[Amount], span: Span, is_result: bool = True) -> None:
+    def _move_to(self, amounts: list[Amount], span: Span, is_result: bool = True, is_wrong: bool = False) -> None:
         amount = amounts[0]
         self.amounts, self.span, self.unread = amounts, span, None
         self.links += is_result
@@ -200,17 +201,19 @@ class Thread:
         if self.work is None and not amount.written:
             self.work = amount
         if is_result and amount.written and len(amount.written) <= MOST_REMEMBERED:
-            self._remember(amount)
+            self._remember(amount, is_wrong)
             self.amounts[0] = Amount.of(amount.tree, self.memory, amount.ways) or amount
 
-    def _remember(self, amount: Amount) -> None:
+    def _remember(self, amount: Amount, is_wrong: bool) -> None:
         """Later uses of these digits stand for the unrounded value. Small counts turn up too often to be traced."""
         assert amount.written
         for (digits, scale, tree), *ends in zip(amount.written, *map(entries, self.span), strict=True):
             if len(tree.text) > 1:
                 size = abs(float(digits))
                 low, high = hull(size, *(float(end / scale) * (-1 if digits < 0 else 1) for end in ends))
-                if self.tainted or (tree.text.isdigit() and not self.rough and scale == 1 and len(tree.text) < 3):
+                if is_wrong:
+                    low, high = around(size, last_place(digits)) if not tree.text.isdigit() else (size, size)
+                elif tree.text.isdigit() and not self.rough and scale == 1 and len(tree.text) < 3:
                     low = high = size
                 self.memory.note_result(tree.text, Known(size, low, high, self.memory.line, None, self.tainted))
 
@@ -230,7 +233,7 @@ class Thread:
             or (len(self.amounts) > 1 and not self.confirmed)
         )
         known = Known(amount.value, low, high, memory.line, amount.unit, self.tainted, memory.part if sure else -1)
-        if self.names or self.work:
+        if self.names or self.work or not self.labels:
             memory.latest.append(known)
         for name in self.names:
             self._bind(name, known)

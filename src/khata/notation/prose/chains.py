@@ -195,7 +195,7 @@ class _Reader:
         self.side.before.append(key)
         if self.trailing is not None:
             self.trailing.append(key)
-        if key in words.ROUGHLY and self.tokens[self.at].kind == ".":
+        if (key in words.ROUGHLY or key in ("i.e", "e.g", "vs")) and self.tokens[self.at].kind == ".":
             self.at += 1
 
     # What each kind of token does
@@ -227,6 +227,8 @@ class _Reader:
                 self.side.tokens += [name.turned(NAME, name.text), token, token.turned("(")]
                 self.side.lead = "("
                 return
+            if token.kind == "×" and not token.gap and self.is_comparative(following):
+                return side.tokens.append(token.turned(UNIT, "times"))
             if token.kind == "⫽" and token.gap > 1:
                 return self.comment()
             if token.kind == "-" and token.gap and (token.gap > 1 and not following.gap or self.opens_remark(self.at)):
@@ -238,6 +240,14 @@ class _Reader:
         elif not side.tokens and side.before and token.kind == "-" and token.gap and following.gap:
             return None  # a dash after a label
         self.side.tokens.append(token)
+
+    def is_comparative(self, following: Token) -> bool:
+        """32× smaller."""
+        if following.kind != NAME:
+            return following.kind not in _VALUE_STARTS and following.kind != "-"
+        return bool(following.gap) and not (
+            self.is_known(following) or is_symbol(following.text) or self.is_applied(self.at)
+        )
 
     def opens_remark(self, at: int) -> bool:
         first, second = self.tokens[at : at + 2]
@@ -285,14 +295,22 @@ class _Reader:
         self.heard.append(kind)
         if kind == "%" and self.has_operand() and not (token.gap and following.kind == NUMBER):
             side.tokens.append(token.turned(UNIT, "%"))
+        elif kind == "%" and self.has_operand():
+            side.tokens.append(token)
         elif kind == "…" and not token.gap and side.tokens and side.tokens[-1].kind == NUMBER:
             return  # 0.333…
+        elif (
+            kind == "…"
+            and not self.depth
+            and OPERATORS.isdisjoint((following.kind, *(part.kind for part in side.tokens[-1:])))
+        ):
+            self.close(side.link if not side.tokens else Link.NONE)  # a row of dots
         elif self.depth or kind in ("ᵀ", "‖") or (kind == "|" and self.is_bar(token)):
             side.tokens.append(token)
-        elif kind == "\n" and not self.has_operand() and (side.tokens or side.link is not Link.NONE):
+        elif kind == "\n" and (following.kind == "[" if self.has_operand() else side.tokens or side.link.value):
             return
         elif kind in _SPOILERS and (kind not in "!'" or following.kind in OPERATORS | RELATIONS):
-            side.tokens.append(token.turned(UNKNOWN))
+            side.tokens.append(token.turned(UNKNOWN, token.text))
         elif kind == "," and self.has_operand() and self.lists_on():
             side.tokens.append(token)
         elif kind == "#":
@@ -337,7 +355,8 @@ class _Reader:
     def word_after_operand(self, token: Token) -> None:
         maths, at = self.side.tokens, self.at
         key, following, last = word_key(token.text), self.tokens[at], maths[-1]
-        if token.gap > 1 and not self.depth and not (key == "x" and following.gap and self.starts_value(at)):
+        stands_apart = token.gap > 1 and not (is_measure(key) and len(key) > 1 and token.gap < 3)
+        if stands_apart and not self.depth and not (key == "x" and following.gap and self.starts_value(at)):
             self.close()
             return self.word_for_operand(token)
         if sign := self.sign(token):
@@ -453,7 +472,7 @@ class _Reader:
                 not self.is_plain_value() or self.side.link is Link.NONE or maths[-1].kind == UNIT or run[:1] == ["per"]
             )
         if not (end and goes_on) or run[0] == "and" or (run[0] == "for" and after.kind not in ("×", "*", NAME)):
-            return self.word(token) if not self.depth else maths.append(token.turned(UNKNOWN))
+            return self.word(token) if not self.depth else maths.append(token.turned(UNKNOWN, token.text))
         self.heard += run
         self.side.cut = self.side.cut or (after.kind in RELATIONS and not words.QUALIFIERS.isdisjoint(run[:1]))
         if maths[-1].kind == NAME:
@@ -553,8 +572,17 @@ def _finish(side: Side, label_at: int) -> None:
         side.cut = True
     if not maths:
         return
+    if any(token.kind == NAME and is_symbol(token.text) and not function_named(token.text) for token in maths):
+        maths[:] = [
+            token.turned(NAME, token.text) if token.kind == UNIT and token.text in "ms" and not token.gap else token
+            for token in maths
+        ]
     first, ways = maths[0], [maths]
-    if first.kind in OPERATORS and (first.kind not in "+-" or side.link in (Link.NONE, Link.ARROW)):
+    if (
+        first.kind in OPERATORS
+        and (first.kind != "/" or maths[1].kind != NAME)
+        and (first.kind not in "+-" or side.link in (Link.NONE, Link.ARROW))
+    ):
         carried = [first.turned(NAME, EARLIER), *maths]
         if first.kind == "-":
             ways = [maths[1:], maths, carried] if maths[1].gap else [maths, carried]

@@ -42,6 +42,9 @@ def passages(lines: list[str]) -> Iterator[Passage]:
             lead = _LEAD.match(text)
             assert lead is not None
             signed = bool(lead["bullet"]) and lead["bullet"][0] in "-*+" and lead.end("bullet") == lead.end()
+            signed = signed and (
+                lead["bullet"][0] == "+" or text[lead.end() : lead.end() + 1] in tuple("0123456789(০১২৩৪৫৬৭৮৯")
+            )
             skip = lead.start("bullet") if signed else lead.end() if lead.end() > lead.end("indent") else 0
             if not signed and text[max(skip - 2, 0) : skip] == "**":
                 skip -= 2
@@ -63,6 +66,12 @@ def _last_line(lines: list[str], depths: list[int], first: int) -> int:
         depth += depths[at]
         if not lines[at].strip():
             break
-        if depth <= 0 and not (_RUNS_ON.search(lines[at][-16:]) and at + 1 < len(lines) and lines[at + 1].strip()):
+        if depth <= 0 and not (at + 1 < len(lines) and _runs_on(lines[at], lines[at + 1].strip())):
             return at
     return first
+
+
+def _runs_on(line: str, following: str) -> bool:
+    if following.startswith(("\\begin{bmatrix", "\\begin{pmatrix")):
+        return line.rstrip().endswith(("matrix}", "=", "\\times", "\\cdot", "+"))
+    return bool(following and _RUNS_ON.search(line[-16:]))

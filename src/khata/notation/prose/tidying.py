@@ -11,7 +11,7 @@ ASIDE, UNKNOWN, STRAY = "aside", "unknown", "stray"
 RELATIONS = frozenset("=≈<>≤≥≠")
 OPERATORS = frozenset("+-×*·/⫽@⊙⊗^")
 
-_JOINING = frozenset("-/:@'")
+_JOINING = frozenset("-/:@.")
 _LEADS_OPERAND = OPERATORS | RELATIONS | {"√", "Σ", ",", ";", *OPENERS}
 
 
@@ -34,7 +34,12 @@ def tidied(tokens: list[Token], known: Container[str]) -> list[Token]:
         if kind in (NAME, NUMBER):
             if len(kept) > 1 and kept[-1].kind in _JOINING and _join(kept, token, known):
                 continue
-            if kept and kind == NAME and kept[-1].text in ("∂", "∇", "Δ") and token.gap <= 1:
+            if (
+                kept
+                and kind == NAME
+                and kept[-1].text in ("∂", "∇", "Δ", *"μ" * (token.text == "s"))
+                and token.gap <= 1
+            ):
                 mark = kept.pop()
                 _add_name(kept, Token(NAME, mark.text + token.text, mark.start, token.end, mark.gap), known)
                 continue
@@ -44,6 +49,8 @@ def tidied(tokens: list[Token], known: Container[str]) -> list[Token]:
         elif kind == "←":  # w ← w − ηg assigns; L ← z ← w is a path
             token = token.turned("=" if arrows == 1 else "→")
         elif kind in OPENERS:
+            if len(kept) > 1 and kept[-1].kind == "." and kept[-2].kind in CLOSERS and kept[-1].gap == token.gap:
+                kept[-1] = kept[-1].turned("·")
             opens.append(len(kept))
         elif kind in CLOSERS:
             if opens and OPENERS[kept[opens[-1]].kind] == kind:
@@ -70,9 +77,14 @@ def _join(kept: list[Token], last: Token, known: Container[str]) -> bool:
         )
     elif kept[-1].gap or last.gap:
         return False
+    elif sign == ".":  # w.x is a dot product, and config.layers a name
+        if name_key(first.text) in known and name_key(last.text) in known:
+            kept[-1] = kept[-1].turned("·")
+            return False
+        joins = first.kind == last.kind == NAME and last.text.islower()
     elif first.kind == NUMBER:
         if sign == ":" and last.kind == NUMBER:
-            kept[-2:] = [first.turned(UNKNOWN)] if last.text != "1" else [first]
+            kept[-2:] = [first.turned(UNKNOWN, f"{first.text}:{last.text}")] if last.text != "1" else [first]
             return True
         if sign != "-" or last.kind != NAME or not _is_word(last, known) or function_named(last.text):
             return False
@@ -115,7 +127,7 @@ def _close(kept: list[Token], at: int, closer: Token, known: Container[str]) -> 
         if any(token.kind in RELATIONS or token.kind in ("→", ":") for token in inside):
             remark = not is_operand or (before is not None and before.kind in (",", ";"))
             whole = Aside(opener, kept[at + 1 :], closer)
-            kept[at:] = [whole] if remark else [whole, opener.turned(UNKNOWN)]
+            kept[at:] = [whole] if remark else [whole, opener.turned(UNKNOWN, "(…)")]
         elif (not is_operand or (before and before.kind == NUMBER and _is_prose(inside))) and _is_remark(
             inside, before, known
         ):

@@ -15,14 +15,14 @@ def _meanings(**groups: str) -> dict[str, str]:
 
 SAYS = _words(
     """is are was equals equal gives give giving gave makes making yields yielding becomes get gets got getting leaves
-    leaving comes come works totals totalling totaling be that's it's thats evaluates returns prints results rounds
+    leaving comes come works totals totalling totaling be that's it's thats i.e evaluates returns prints results rounds
     simplifies হয় হবে হলো হল হচ্ছে পাই পাওয়া দাঁড়ায় দাঁড়াল সমান আসে থাকে থাকল পেলাম মানে অর্থাৎ"""
 )
 ROUGHLY = _words("about approx approximately roughly around nearly almost circa প্রায় আনুমানিক মোটামুটি")
 # These may stand between an expression and its value without changing the claim.
 FILLERS = _words(
     """which that this it to out at in up i we you me us a an the should would will must then so and just exactly only now
-    or e ie total of result value answer output expected all also back down করলে করে মোট ফল উত্তর মান যা যেটা সেটা এটা বা যায় তো"""
+    or i.e ie total of result value answer output expected all also back down করলে করে মোট ফল উত্তর মান যা যেটা সেটা এটা বা যায় তো"""
 )
 # These open a new thought, so they are never a number's noun.
 OPENERS = _words(
@@ -47,9 +47,9 @@ CONCLUSIONS = _words("answer ans final finally therefore ∴ result উত্ত
 TOTALS = _words("total sum overall altogether মোট সর্বমোট যোগফল")
 SCORES = _words("bleu chrf rouge score accuracy percent percentage f1 f2 precision recall শতকরা")
 CEILINGS = _words("ceil ceiling up least need needs needed require requires required লাগবে দরকার")
-EARLIER = _words("them these those all together এদের এগুলো সবগুলো সব")
+EARLIER = _words("them their these those all together এদের এগুলো সবগুলো সব")
 
-SIGNS = _meanings(add="plus যোগ", subtract="minus বিয়োগ", multiply="times গুণ", divide="over ভাগ")
+SIGNS = _meanings(add="plus যোগ", subtract="minus বিয়োগ", multiply="times গুণ", divide="over ভাগ") | {"mod": "%"}
 SIGNS_WITH_BY = _meanings(multiply="multiplied", divide="divided")
 POWERS = {"squared": "2", "cubed": "3"}
 VERBS = _meanings(
@@ -81,7 +81,7 @@ def word_key(word: str) -> str:
 @lru_cache(maxsize=4096)
 def is_symbol(name: str) -> bool:
     """Whether a name looks like algebra (w, lr, x_1, dL/dw, σ) and not like a word."""
-    if "\u0980" <= name[0] <= "\u09ff" or "-" in name:
+    if "\u0980" <= name[0] <= "\u09ff" or "-" in name or name in ("i.e", "e.g"):
         return False
     letters = sum(letter.isalpha() for letter in name)
     return (
