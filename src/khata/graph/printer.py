@@ -16,7 +16,10 @@ def plain(term: Term) -> str:
     match term:
         case Row() if term.binding is Binding.PRODUCT:
             # 1/2×3 could be read two ways, so a quotient that is a factor stands in brackets
-            return "".join([f"({plain(part)})" if _is_quotient(part) else plain(part) for part in term.parts])
+            texts = [plain(part) for part in term.parts]
+            if "/" not in (text := "".join(texts)):
+                return text
+            return "".join([f"({texts[n]})" if _is_quotient(part) else texts[n] for n, part in enumerate(term.parts)])
         case Row():
             return "".join([plain(part) for part in term.parts])
         case Fence(left, body, right):

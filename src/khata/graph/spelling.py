@@ -101,6 +101,10 @@ def is_looked_up(node: Node) -> bool:
 def _written(node: Node, leaf: Callable[[Node, bool], Term | None], times: str, commas: bool = True) -> Term:
     if term := leaf(node, commas):
         return term
+    if node.op is ops.multiply:
+        left, right = node.inputs
+        sign = " ⊙ " if isinstance(left.value, np.ndarray) and isinstance(right.value, np.ndarray) else times
+        return _PRODUCTS[sign](_unambiguous(_written(left, leaf, times, commas)), _written(right, leaf, times, commas))
     spine = [node]  # a long sum leans left, and is walked down without recursing
     while spine[-1].op is ops.add and (below := spine[-1].inputs[0]).op is ops.add:
         spine.append(below)
@@ -108,9 +112,6 @@ def _written(node: Node, leaf: Callable[[Node, bool], Term | None], times: str, 
     assert op is not None and op.notation is not None
     listed = len(node.inputs[: op.operands]) > 1 and op in (ops.maximum, ops.minimum, ops.stack, ops.concatenate)
     parts = [_written(source, leaf, times, commas and not listed) for source in node.inputs[: op.operands]]
-    if op is ops.multiply:
-        sign = " ⊙ " if node.inputs[0].shape and node.inputs[1].shape else times
-        return _PRODUCTS[sign](_unambiguous(parts[0]), parts[1])
     if op is ops.index:
         return Row((write.enclosed(parts[0], Binding.ATOM), Word(_subscript(node.inputs[1].value))), Binding.ATOM)
     term = op.notation(*parts)

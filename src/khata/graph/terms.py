@@ -128,10 +128,11 @@ def leads_with_minus(term: Term) -> bool:
 
 
 def infix(sign: str, binding: Binding, *, associative: bool = False) -> Callable[[Term, Term], Term]:
-    written = Sign(sign)
+    written, tightness = Sign(sign), binding + (not associative)
 
     def write(left: Term, right: Term) -> Term:
-        right = enclosed(right, Binding.ATOM if leads_with_minus(right) and binding else binding + (not associative))
+        if type(right) is not Number:  # most are, and never need brackets
+            right = enclosed(right, Binding.ATOM if leads_with_minus(right) and binding else tightness)
         left = enclosed(left, binding)
         start = left.parts if isinstance(left, Row) and left.binding is binding else (left,)  # long sums stay flat
         return Row((*start, written, right), binding)

@@ -7,7 +7,9 @@ To print mathematics in a page of your own, use `mathml.mathml`, `tex.tex` or `t
 `html.sentence` or `document.pieces` on a sentence with `backticks`.
 """
 
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from khata.locale import InputError, Words, did_you_mean, language, quoted
@@ -36,6 +38,11 @@ def render(thing: Any, format: str, lang: str | None = None, **options: Any) -> 
         from khata.render.python import program
 
         return program(thing, lang)
-    document = import_module(f"{__name__}.views.{kind}").document(thing, lang, **options)
-    printed: str = import_module(f"{__name__}.{format}").printed(document, **printing)
+    document = _module(f"views.{kind}").document(thing, lang, **options)
+    printed: str = _module(format).printed(document, **printing)
     return printed
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")

@@ -1,10 +1,12 @@
 """Terms as MathML Core, which every current browser sets by itself."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
 
 from khata.graph.printer import plain
 from khata.graph.terms import (
+    EQUALS,
     Binding,
     Fence,
     Matrix,
@@ -28,6 +30,7 @@ WIDEST_PIECE = 30  # characters: about what a phone has room for
 
 _MATH = '<math displaystyle="true">'
 _TAGS = {Number: "mn", Name: "mi", Word: "mtext"}
+_BREAKABLE = (Row, Fence, Ratio)
 _ACCENTS = {"hat": "\u02c6", "bar": "\u00af", "tilde": "\u02dc", "dot": "\u02d9"}
 _SIGNS = {
     " ": '<mspace width="0.25em"></mspace>',
@@ -48,17 +51,21 @@ def mathml(term: Term) -> str:
 
 def wrapping(line: Term) -> str:
     """A line that can wrap, as one `<math>` cannot: a `<span>` of short pieces for each stage between equals signs."""
-    spans, lead = [], ""
-    for stage in stages(line):
-        pieces = ["".join(map(_element, piece)) for piece in _pieces(stage)]
-        spans.append(f'<span class="khata-stage">{_MATH}{lead}{f"</math>{_MATH}".join(pieces)}</math></span>')
-        lead = _token(Sign, " = ")
-    return "".join(spans)
+    written = [
+        _element(stage) if isinstance(stage, Token) else f"</math>{_MATH}".join(map(_elements, _pieces(stage)))
+        for stage in stages(line)
+    ]
+    start, end = f'<span class="khata-stage">{_MATH}', "</math></span>"
+    return start + f"{end}{start}{_element(EQUALS)}".join(written) + end
+
+
+def _elements(terms: Iterable[Term]) -> str:
+    return "".join([_element(term) for term in terms])
 
 
 def _pieces(term: Term) -> list[list[Term]]:
     """Runs of terms between which a line may break: before a sign, or after a comma."""
-    if not isinstance(term, Row | Fence | Ratio) or _width(term) <= WIDEST_PIECE:
+    if not isinstance(term, _BREAKABLE) or _width(term) <= WIDEST_PIECE:
         return [[term]]
     if isinstance(term, Ratio):
         if _width(term) <= 1.4 * WIDEST_PIECE:
@@ -93,11 +100,11 @@ def _width(term: Term) -> int:
 
 def _element(term: Term) -> str:
     if isinstance(term, Token):
-        return _token(type(term), term.text)
+        return _token(type(term), term.text)  # type: ignore[arg-type]
     match term:
         case Row():
             parts = (name, term.parts[1]) if (name := called(term.parts)) else term.parts
-            return f"<mrow>{''.join([_element(part) for part in parts])}</mrow>"
+            return f"<mrow>{_elements(parts)}</mrow>"
         case Fence(left, body, right):
             size = f'stretchy="{str(is_tall(body)).lower()}" lspace="0" rspace="0"'
             return f"<mrow><mo {size}>{left}</mo>{_element(body)}<mo {size}>{right}</mo></mrow>"

@@ -1,5 +1,6 @@
 """How one step is written out: the formula, then the numbers, then the result, with nothing said twice."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -74,12 +75,18 @@ def chain(*stages: Term) -> Row:
 
 
 def measured(value: Value, unit: str, digits: int, lang: str) -> Term:
-    number, name = literal(value, digits), unit_name(unit, value).text(lang)
-    return Row((number, Word(name)) if unit == "%" else (number, Sign(" "), Word(name)), Binding.PRODUCT)
+    is_one = type(value) in (int, float) and value == 1
+    return Row((literal(value, digits), *_unit(unit, is_one, lang)), Binding.PRODUCT)
+
+
+@cache
+def _unit(unit: str, is_one: bool, lang: str) -> tuple[Term, ...]:
+    name = Word(unit_name(unit, int(is_one)).text(lang))
+    return (name,) if unit == "%" else (Sign(" "), name)
 
 
 def _handier(value: Value, unit: Unit | None, digits: int, lang: str) -> list[Term]:
-    if unit is None or np.ndim(value):
+    if unit is None or isinstance(value, np.ndarray):
         return []
     return [measured(size, name, min(digits, 2) if size >= 1 else digits, lang) for size, name in fitting(value, unit)]
 
@@ -109,7 +116,7 @@ def _entry_lines(step: Named, work: Node, whole: Term, digits: int) -> list[Term
 def _has_arrays(work: Node) -> bool:
     pending = [work]
     for node in pending:
-        if node.ndim:
+        if isinstance(node.value, np.ndarray):
             return True
         if not is_looked_up(node):
             pending += node.inputs
