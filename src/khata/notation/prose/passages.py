@@ -14,7 +14,7 @@ _LEAD = re.compile(
           | (?:\(\d{1,2}\)(?!\s*[-+*/^=×(])|\d{1,2}[.)।])(?=[\s*]) )?""",
     re.VERBOSE,
 )
-_RUNS_ON = re.compile(r"(?:[\d)\w] ?[+×=≈]|\d [-−*/x]|[)\]\w′²] [−/⊙⊗]|[)\]][·×/]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
+_RUNS_ON = re.compile(r"(?:[\d)\w] ?[+×=≈]|\d [-−*/x]|[)\]\w′²] [−/·⊙⊗]|[)\]][·×/]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\begin\{.?matrix"), re.compile(r"[)\]]|\\end\{.?matrix")
 _PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\includegraphics", "% ", "```")
 _DISPLAY = re.compile(r"\\[\[\]()]")
