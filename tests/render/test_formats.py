@@ -65,6 +65,11 @@ def test_text_fits_a_terminal_and_loses_nothing(solutions, lang, width):
         assert decimals(fitted) == decimals(solution.text(lang))
 
 
+def test_working_copied_from_a_terminal_is_not_called_wrong(solutions):
+    for solution in solutions(1):
+        assert khata.check(solution.text(width=80)).first_wrong is None
+
+
 def test_a_long_line_breaks_at_its_equals_signs_and_a_matrix_stands_in_rows():
     lines = khata.solve("softmax-loss", logits=[[1.5, 0.5, -1], [1, 2, 3]], target=[0, 1]).text(width=80).splitlines()
     start = next(n for n, line in enumerate(lines) if line.startswith("Exps"))

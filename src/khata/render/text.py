@@ -140,7 +140,11 @@ def _broken(stage: Term, room: int) -> list[str]:
         lines = [f"[{', '.join(map(str.rjust, row, widths))}]," for row in rows]
         if lines and len(max(lines, key=len)) < room:
             return hanging("[", [*lines[:-1], lines[-1][:-1] + "]"])
-    return filled(_units(harmless(plain(stage)), room), room)
+    text = harmless(plain(stage))
+    if cells(text) <= room:
+        return [text]
+    # A sign that ends a line stands apart, since "3×" alone means threefold.
+    return [re.sub(r"(?<=\S)(?=[×·/]$)", " ", line) for line in filled(_units(text, room - 1), room - 1)]
 
 
 def _units(text: str, room: int) -> list[str]:
