@@ -90,8 +90,7 @@ class Script(Shown):
 
     def redo(self, lang: str | None = None) -> list[Link]:
         """The book's pages for the questions that were missed. One that was right but late needs none."""
-        missed = [response.question.solution.calculation for response in self.responses if response.verdict != "right"]
-        return [link(name, lang) for name in dict.fromkeys(map(page_to_redo, missed)) if name]
+        return pages_to_redo(self.responses, lang)
 
     def attempts(self) -> list[Attempt]:
         """One for each question that was tried. A question left blank says nothing about the learner."""
@@ -108,6 +107,11 @@ class Script(Shown):
             "questions": [{**it.to_dict(lang), "late": n in self.late} for n, it in enumerate(self.responses)],
             "redo": [page._asdict() for page in self.redo(lang)],
         }
+
+
+def pages_to_redo(responses: Iterable[Response], lang: str | None = None) -> list[Link]:
+    missed = [response.question.solution.calculation for response in responses if response.verdict != "right"]
+    return [link(name, lang) for name in dict.fromkeys(map(page_to_redo, missed)) if name]
 
 
 def page_to_redo(calculation: Calculation) -> str | None:

@@ -65,7 +65,12 @@ class Response:
 def why_illegible(question: Question, result: str, typed: str) -> tuple[Message, ...]:
     """Why an answer cannot be read at all, or nothing if it can. It tells nothing of whether the answer is right."""
     mark = question.mark({result: typed})[result]
-    return mark.sentences if mark.read_as is None else ()
+    return without_preface(mark.sentences) if mark.read_as is None else ()
+
+
+def without_preface(sentences: tuple[Message, ...]) -> tuple[Message, ...]:
+    """An answer that is about to be asked for again need not be told that it was not marked."""
+    return tuple(sentence for sentence in sentences if sentence.key != "unreadable") or sentences
 
 
 def last_part(question: Question) -> Question:
