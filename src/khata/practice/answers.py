@@ -23,13 +23,15 @@ _say = Words("questions")
 class Form:
     """The unit and the precision that suit one result: MiB for a cache, significant digits for a learning rate."""
 
-    def __init__(self, truth: Outcome, unit: Unit | None) -> None:
+    def __init__(self, truth: Outcome, unit: Unit | None, wanted: Wanted | None = None) -> None:
+        """With `wanted`, they are those of a question that was set earlier."""
         self.base = unit
-        self.unit = _handiest(truth.entries[0], unit) if truth.is_numeric and not truth.shape else None
+        handiest = _handiest(truth.entries[0], unit) if truth.is_numeric and not truth.shape else None
+        self.unit = wanted.unit if wanted else handiest
         self.scale = UNIT_SIZES[unit][self.unit] if self.unit else 1
         self.is_exact = not truth.is_numeric or (not self.unit and all(type(entry) is int for entry in truth.entries))
         largest = 0 if self.is_exact else max(abs(entry / self.scale) for entry in truth.entries)
-        self.decimals = None if 0 < largest < 0.01 else 2 if largest >= 100 else DIGITS
+        self.decimals = wanted.decimals if wanted else None if 0 < largest < 0.01 else 2 if largest >= 100 else DIGITS
         self._digits = self.decimals or (DIGITS - 1 - math.floor(math.log10(largest)) if largest >= 1e-4 else DIGITS)
         # What the last digit asked for is worth, in base units
         self.place = (

@@ -50,11 +50,12 @@ class Question(Shown):
         level: str = "medium",
         seed: object = 0,
         trap: str | None = None,
+        wanted: Mapping[str, Wanted] | None = None,
     ) -> None:
         self.solution, self.asked, self.wording = solution, list(asked), wording
         self.level, self.seed, self.trap = level, seed, trap
         self.ways = {name: Alternatives(solution, name) for name in asked}
-        self.forms = {name: Form(ways.truth, ways.unit) for name, ways in self.ways.items()}
+        self.forms = {name: Form(ways.truth, ways.unit, (wanted or {}).get(name)) for name, ways in self.ways.items()}
 
     @property
     def calculation(self) -> str:

@@ -29,10 +29,10 @@ def printed(
 ) -> str:
     """`format` is "text" or "markdown", and `lang` the language that the page was made in."""
     setter = Markdown() if format == "markdown" else Terminal(width, colour)
-    return "\n\n".join(_Layout(setter, language(lang), solutions).page(page))
+    return "\n\n".join(Layout(setter, language(lang), solutions).page(page))
 
 
-class _Layout:
+class Layout:
     """What each kind of page shows, and in what order."""
 
     def __init__(self, setter: Setter, lang: str, solutions: bool) -> None:
