@@ -1,0 +1,18 @@
+"""How long work tells whoever is waiting how far it has got."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from khata.locale import Message
+
+T = TypeVar("T")
+
+
+class Track(Protocol):
+    """Hands back the items one by one, and may show a bar as they are taken."""
+
+    def __call__(self, items: Sequence[T], doing: Message, /) -> Iterable[T]: ...
+
+
+def silently(items: Sequence[T], _: Message, /) -> Iterable[T]:
+    return items
