@@ -153,3 +153,16 @@ def _formulas(output: Path, force: bool) -> None:
     refuse_existing([output], force)
     write({output: pdf.formula_sheet()}, force)
     tell(_done("file", path=output))
+
+
+@main.command("site", words=Words("web", ("site",)))
+@click.argument("folder", type=_PATH)
+@click.option("--force", is_flag=True)
+def _site(folder: Path, force: bool) -> None:
+    try:
+        from khata.web import site
+    except ModuleNotFoundError as error:
+        raise InputError(Words("web")("no-extra", name=error.name)) from None
+
+    made = site.export(folder, force=force, watch=lambda paths: track(paths, site.say("pages")))
+    tell(site.say("written", folder=folder, size=made.offline_bytes))
