@@ -74,6 +74,11 @@ class Digits:
         """Whether it has too few digits to tell."""
         return is_coarse(self.lead, _in_units(outcome.entries[self.largest], self.entries[self.largest]))
 
+    def has_dropped_zeros(self, outcome: Outcome) -> bool:
+        """Whether it would be as good written out to four digits, as 2 is for 1.9999."""
+        pairs = zip(self.entries, outcome.entries, strict=True)
+        return all(abs(float(entry.value - truth)) <= abs(truth) * 10.0**-SAFE_DIGITS for entry, truth in pairs)
+
     def has_rough_entry(self, outcome: Outcome) -> bool:
         """Whether an entry is cut far shorter than the rest, as the 0.2 in (0.6590, 0.2, 0.0986) is."""
         return any(

@@ -57,6 +57,8 @@ def _doubted(digits: Digits, ways: Alternatives) -> Finding:
     """A short answer that fits the truth may be too short to tell."""
     if digits.is_coarse(ways.truth) or digits.has_rough_entry(ways.truth):
         return Finding("imprecise", ways.truth, why=say("too-few-digits"))
+    if digits.has_dropped_zeros(ways.truth):
+        return Finding("right", ways.truth)
     if rival := next((outcome for outcome in ways.mistaken if digits.fits(outcome, Fit.OWN_PRECISION)), None):
         return Finding("imprecise", ways.truth, also=rival.route.mistakes, why=say("same-as-a-mistake"))
     return Finding("right", ways.truth)
