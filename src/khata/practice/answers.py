@@ -17,6 +17,8 @@ from khata.marking.alternatives import Outcome
 from khata.marking.judge import UNIT_SIZES
 from khata.sheet import lines
 
+_COUNTED = (Unit.FLOPS, Unit.MACS, Unit.TOKENS)  # what is asked for already names these
+
 _say = Words("questions")
 
 
@@ -45,7 +47,8 @@ class Form:
     def instruction(self) -> list[Message]:
         """The unit, then the precision, each as a phrase."""
         name = self.unit or (self.base.value if self.base else "")
-        phrases = [_say("in-unit", unit=unit_name(name, 2))] if name else []
+        said = _say.under("units")(name) if _say.under("units").has(name) else unit_name(name, 2)
+        phrases = [_say("in-unit", unit=said)] if name and name not in _COUNTED else []
         if self.is_exact:
             return phrases
         return [*phrases, _say("decimals", n=self.decimals) if self.decimals else _say("significant", n=DIGITS)]

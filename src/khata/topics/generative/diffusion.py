@@ -156,6 +156,8 @@ def ddim_step(
         variance = (1 - alpha_bar_prev) / (1 - alpha_bar) * (1 - alpha_bar / alpha_bar_prev)
         sigma = s.result("sigma", eta * sqrt(variance), "σ")
         room = s.trap(room - sigma**2, sigma_not_subtracted=room)
+    else:
+        s.assume("deterministic")
     direction = s.step("direction", sqrt(room if room >= 0 else maximum(room, 0)) * noise, "d")
     earlier = sqrt(alpha_bar_prev) * clean + direction
     s.result("x_prev", earlier + sigma * fresh_noise if eta else earlier, "x_s")

@@ -135,7 +135,7 @@ def _f_score(s: Sheet, prefix: str, mark: str, matches: Node, offered: Node, wan
 def rouge(
     s: Sheet, candidate: Node = text(), reference: Node = text(), n: Node = count("n", default=1, most=MOST_ORDER)
 ) -> None:
-    s.assume("rules")
+    s.assume("rules", n=n)
     words = split(candidate), split(reference)
     c, r = s.step("candidate_length", length(words[0]), "c"), s.step("reference_length", length(words[1]), "r")
     shared = shared_ngrams([n.value], *words)

@@ -70,6 +70,7 @@ def ngram(
             before + k * size, vocabulary_not_added=before + k, k_dropped_below=before + size
         )
     else:
+        s.assume("unsmoothed")
         probs = quotients(together, before)
     probs = s.result("probs", probs, "p")
     whole = s.result("probability", s.trap(product(probs), end_marker_dropped=product(probs[:-1])), "P")

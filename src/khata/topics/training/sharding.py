@@ -24,7 +24,7 @@ def sharded_memory(
     grad_dtype: str = convention("fp16", "fp32"),
 ) -> None:
     s.assume("mixed")
-    s.note(f"stage-{stage.value}")
+    (s.note if stage else s.assume)(f"stage-{stage.value}")  # a question must say so if nothing is sharded
     level = s.trap(stage.value, everything_sharded=3, one_stage_short=stage.value - 1)
     parts = (  # the bytes for each parameter, and the first stage that shares them out
         ("weight_bytes", "M_w", 2, 3),
