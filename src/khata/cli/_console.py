@@ -4,8 +4,8 @@ import io
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TextIO
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, TextIO
 from unicodedata import normalize
 
 import click
@@ -36,6 +36,7 @@ class Console:
         self._unread: list[str] = []
         self._offered: Sequence[str] = ()
         self._tips: set[str] = set()
+        self._is_after_gap = False
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(encoding="utf-8", errors="replace")
         if self.is_live:
@@ -58,7 +59,7 @@ class Console:
         return [*sorted(name for name in names if name.startswith(start)), None][n]
 
     def read(self, label: str = "", commands: Sequence[str] = (), prompt: str = PROMPT) -> str:
-        self._offered, prompt = commands, f"{label} {prompt}".lstrip()
+        self._offered, self._is_after_gap, prompt = commands, False, f"{label} {prompt}".lstrip()
         if self.is_live:
             return self._unread.pop() if self._unread else input(prompt).strip()
         click.echo(prompt, self.stream, nl=False)
@@ -75,18 +76,23 @@ class Console:
         self._unread.append(line)
 
     def gap(self) -> None:
-        click.echo(file=self.stream)
+        if not self._is_after_gap:
+            self._print("")
+
+    def _print(self, lines: str) -> None:
+        click.echo(lines, self.stream)
+        self._is_after_gap = not lines
 
     def show(self, document: Document) -> None:
         self.gap()
-        click.echo(text.printed(document, **terminal(self.stream)), self.stream)
+        self._print(text.printed(document, **terminal(self.stream)))
         self.gap()
 
     def note(self, *blocks: Block, label: str = "", inset: bool = False) -> None:
         """Print blocks with no gap around them: as a paragraph, or set in, perhaps beside a label."""
         entry = Entry("note" if label or inset else "summary", label, blocks)
         document = Document("note", self.lang, "", {"note": [entry]})
-        click.echo(text.printed(document, **terminal(self.stream)), self.stream)
+        self._print(text.printed(document, **terminal(self.stream)))
 
     def say(self, *messages: Message | None, tone: str = "", inset: bool = False) -> None:
         self.note(Prose(" ".join(message.text() for message in messages if message), tone), inset=inset)
@@ -95,7 +101,8 @@ class Console:
         fitted = terminal(self.stream)
         pen = text.Pen(fitted["colour"])
         rule = [pen.styled("─" * fitted["width"], "quiet")] if fitted["width"] else []
-        click.echo("\n".join(["", *rule, *pen.prose(title.text(), fitted["width"], "strong")]), self.stream)
+        self.gap()
+        self._print("\n".join([*rule, *pen.prose(title.text(), fitted["width"], "strong")]))
 
     def question(self, question: Question) -> None:
         """The statement alone. One of the book's asks in its own words."""
@@ -148,12 +155,24 @@ def command_in(line: str, commands: Sequence[str]) -> tuple[str, str]:
 @contextmanager
 def stopping_gently(console: Console) -> Iterator[None]:
     """End the block quietly at Ctrl-C or the end of input, and if the window is closed or the process told to end."""
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    before = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
+    try:
+        with _on_any_ending(signal.default_int_handler):
+            yield
+    except (EOFError, KeyboardInterrupt):
+        click.echo(file=console.stream)  # the prompt's line was left unfinished
+
+
+def undisturbed() -> AbstractContextManager[None]:
+    """For keeping answers: a second Ctrl-C must not cut that short."""
+    return _on_any_ending(signal.SIG_IGN)
+
+
+@contextmanager
+def _on_any_ending(handler: Any) -> Iterator[None]:
+    endings = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {ending: signal.signal(ending, handler) for ending in endings}
     try:
         yield
-    except (EOFError, KeyboardInterrupt):
-        console.gap()
     finally:
-        for ending, handler in before.items():
-            signal.signal(ending, handler)
+        for ending, usual in before.items():
+            signal.signal(ending, usual)

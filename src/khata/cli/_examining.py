@@ -6,7 +6,7 @@ from khata.cli._clock import Clock
 from khata.cli._console import PROMPT, Console, command_in
 from khata.locale import Words
 from khata.locale.numbers import numerals
-from khata.practice.exams import Exam
+from khata.practice.exams import Exam, Script
 from khata.practice.questions import Part
 from khata.practice.responses import why_illegible
 from khata.practice.turns import Turn
@@ -32,6 +32,9 @@ class Hall:
         place: int | None = 0
         while place is not None:
             place = self._question(place) if place < self._end else self._look_over()
+
+    def script(self) -> Script:
+        return self.exam.marked(self.answers, {place for place, _ in self.late})
 
     def _question(self, place: int) -> int | None:
         """Take a question's parts, and give the place to go to, or None to hand in."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from khata.cli._console import Console, command_in
+from khata.cli._console import Console, command_in, undisturbed
 from khata.graph.printer import plain
 from khata.locale import LANGUAGES, InputError, Message, Words, did_you_mean
 from khata.locale.numbers import numerals
@@ -12,7 +12,7 @@ from khata.practice.book import Ordering
 from khata.practice.progress.log import Log
 from khata.practice.questions import Hint, Part
 from khata.practice.recap import Done, Recap
-from khata.practice.responses import Response, last_part, without_preface
+from khata.practice.responses import Response, last_part, lettered, without_preface
 from khata.practice.turns import Turn
 from khata.render.document import Maths, Prose
 from khata.render.views import marks, report
@@ -59,14 +59,18 @@ class Sitting:
         try:
             is_over = trying.answer_all()
         finally:
-            response = Response(question, trying.answers, interrupted=is_over is None)
-            if response.answers or is_over:
-                self.recap.done.append(Done(title, response.verdict, trying.helped, response))
-                if notice := self.log.record(response.attempt(hints=trying.helped, source=self.source)):
-                    self.console.say(notice, tone="unsure")
+            with undisturbed():
+                response = Response(question, trying.answers, interrupted=is_over is None)
+                if response.answers or is_over:
+                    self._keep(response, trying.helped)
         if not is_over or (is_last and response.verdict == "right"):
             return None
         return self._afterwards(trying, turn.with_trap(response.mistake) if response.mistake else None, is_last)
+
+    def _keep(self, response: Response, hints: int) -> None:
+        self.recap.done.append(Done(response.question.solution.calculation.title, response.verdict, hints, response))
+        if notice := self.log.record(response.attempt(hints=hints, source=self.source)):
+            self.console.say(notice, tone="unsure")
 
     def _afterwards(self, trying: "_Try", trap: Turn | None, is_last: bool) -> Turn | None:
         console, offers = self.console, _say.under("offers")
@@ -185,7 +189,7 @@ class _Try:
         mark = self.question.mark({**self.answers, part.result: typed})[part.result]
         if mark.verdict not in ASKED_AGAIN:
             self.answers[part.result] = typed
-            console.note(*marks.told(mark, console.lang), inset=True)
+            console.note(*marks.told(lettered(mark, self.parts), console.lang), inset=True)
         elif mark.read_as is None and typed.isalpha() and (guess := did_you_mean(typed, ANSWERING)):
             console.say(guess, tone="unsure", inset=True)
         else:

@@ -7,6 +7,7 @@ import click
 from khata.cli._choosing import Chosen, choosing
 from khata.cli._shared import command, format_option, show
 from khata.locale import Words
+from khata.locale.numbers import numerals
 
 MOST_MINUTES = 1440
 
@@ -20,7 +21,7 @@ _say = Words("exam")
 @format_option()
 def main(chosen: Chosen, fresh: bool, minutes: int | None, format: str) -> None:
     from khata.cli._clock import minutes_and_seconds
-    from khata.cli._console import Console, stopping_gently
+    from khata.cli._console import Console, stopping_gently, undisturbed
     from khata.cli._examining import Hall
     from khata.practice.exams import book_exam, fresh_exam
     from khata.practice.progress.log import Log
@@ -33,13 +34,14 @@ def main(chosen: Chosen, fresh: bool, minutes: int | None, format: str) -> None:
     console.say(_say("rules"), _say("precision") if exam.items else None)
     console.say(_say("reminder"), tone="quiet")
     hall, is_handed_in = Hall(console, exam, minutes), False
-    try:
-        with stopping_gently(console):
+    with stopping_gently(console):
+        try:
             hall.sit()
             is_handed_in = True
-    finally:  # before anything more is printed, since the window may have gone
-        used, script, log = hall.clock.used, exam.marked(hall.answers, {place for place, _ in hall.late}), Log()
-        notices = [notice for attempt in script.attempts() if (notice := log.record(attempt))]
+        finally:  # before anything more is printed, since the window may have gone
+            with undisturbed():
+                used, script, log = hall.clock.used, hall.script(), Log()
+                notices = [notice for attempt in script.attempts() if (notice := log.record(attempt))]
     if format == "text":
         document = script_view.document(script, console.lang)
         console.heading(_say.under("script")("title"))
@@ -50,7 +52,7 @@ def main(chosen: Chosen, fresh: bool, minutes: int | None, format: str) -> None:
     for notice in notices:
         console.say(notice, tone="unsure")
     again = None if exam.items else _say("again", arguments=chosen.command_line())
-    console.say(_say("time-taken", used=minutes_and_seconds(used)), again, tone="quiet")
+    console.say(_say("time-taken", used=numerals(minutes_and_seconds(used), console.lang)), again, tone="quiet")
     if is_handed_in and format == "text" and script.right < len(exam.questions):
         with stopping_gently(console):
             hall.go_over()

@@ -116,5 +116,7 @@ def pages_to_redo(responses: Iterable[Response], lang: str | None = None) -> lis
 
 def page_to_redo(calculation: Calculation) -> str | None:
     """The book's problem on a calculation, or failing that its chapter. One from outside khata may have neither."""
-    chapters = {"graph": LESSON, **{topic: number for number, topic in CHAPTERS.items()}}
-    return next(iter(problems_on(calculation.name)), chapters.get(calculation.name) or chapters.get(calculation.topic))
+    if calculation.name == "graph":  # problems use it only for their side sums
+        return LESSON
+    chapters = [number for number, topic in CHAPTERS.items() if topic == calculation.topic]
+    return next(iter(problems_on(calculation.name) or chapters), None)

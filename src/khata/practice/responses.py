@@ -3,14 +3,14 @@
 Every interface goes through `Response`, so that the terminal and the web app judge and record alike.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from khata.locale import Message
-from khata.marking import Marks
+from khata.marking import Mark, Marks
 from khata.practice.progress.attempts import Attempt
-from khata.practice.questions import Question
+from khata.practice.questions import Part, Question
 
 SKIPPED = "skipped"
 
@@ -71,6 +71,18 @@ def why_illegible(question: Question, result: str, typed: str) -> tuple[Message,
 def without_preface(sentences: tuple[Message, ...]) -> tuple[Message, ...]:
     """An answer that is about to be asked for again need not be told that it was not marked."""
     return tuple(sentence for sentence in sentences if sentence.key != "unreadable") or sentences
+
+
+def lettered(mark: Mark, parts: Sequence[Part]) -> Mark:
+    """A mark that calls earlier answers (a) and (b), as the question did."""
+    letters = {part.result: part.letter for part in parts}
+    sentences = [
+        it._replace(arguments={"names": [letters[name] for name in it.arguments["names"]]})
+        if it.key in ("follow-through", "built-on")
+        else it
+        for it in mark.sentences
+    ]
+    return mark._replace(sentences=tuple(sentences), also=() if mark.earns_credit else mark.also)
 
 
 def last_part(question: Question) -> Question:

@@ -32,12 +32,13 @@ class Turn(NamedTuple):
     ) -> list[Hint]:
         """For one part, its formulas and then its steps; not those of the parts `done`, nor the hints `taken`."""
         solution = self.question.solution
-        steps = {line.title for line in solution.page(lang).working if isinstance(line, Worked)}
-        shown = {line.title for line in self.solution(lang).working if isinstance(line, Worked)}
+        shown = {block.step.node for block in self.solution(lang).working if isinstance(block, Worked)}
+        wanted = shown - {step.node for part in done for step in solution.steps_of(part)}
+        needless = [it for it in solution.page(lang).working if isinstance(it, Worked) and it.step.node not in wanted]
         known = [hint for part in done for hint in Question(solution, [part]).hints(lang)]
-        needless = (steps - shown) | (steps & {hint.title for hint in known})
-        seen = {plain(line) for hint in (*known, *taken) for line in hint.lines}
-        hints = [hint for hint in Question(solution, [result]).hints(lang) if hint.title not in needless]
+        seen = {plain(line) for it in (*known, *taken) for line in it.lines}
+        seen |= {plain(line) for it in needless for line in it.lines}
+        hints = Question(solution, [result]).hints(lang)
         fresh = [hint._replace(lines=[line for line in hint.lines if plain(line) not in seen]) for hint in hints]
         return [hint for hint in fresh if hint.lines]
 

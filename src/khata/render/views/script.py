@@ -7,7 +7,7 @@ from khata.locale import Words
 from khata.locale.numbers import numerals
 from khata.practice.book.contents import Link
 from khata.practice.exams import Script
-from khata.practice.responses import Response
+from khata.practice.responses import Response, lettered
 from khata.render.document import Block, Document, Entry, Grid, Prose
 from khata.render.views.marks import told, tone_of
 
@@ -39,10 +39,10 @@ def document(script: Script, lang: str) -> Document:
 def _parts(response: Response, lang: str) -> Iterator[Prose]:
     if response.verdict == "right":
         return
-    question = response.question
-    for part in question.statement(lang).parts:
+    question, parts = response.question, response.question.statement(lang).parts
+    for part in parts:
         mark = response.marks.marks.get(part.result)
-        first, *rest = told(mark, lang) if mark else [Prose(_say("blank").text(lang), "unsure")]
+        first, *rest = told(lettered(mark, parts), lang) if mark else [Prose(_say("blank").text(lang), "unsure")]
         yield Prose(f"{part.letter} {first.text}".strip(), first.tone)
         yield from rest
         if not mark or mark.verdict != "right":
