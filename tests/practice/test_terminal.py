@@ -110,6 +110,11 @@ def test_the_self_test(run, letters):
     assert len(logged()) == 13
 
 
+def test_the_self_test_is_out_of_all_its_questions(run):
+    assert "0 of 14 right." in run("practice quiz", *["skip"] * 14)
+    assert logged() == []
+
+
 def test_a_log_that_cannot_be_written_stops_nothing(run, tmp_path, monkeypatch):
     (tmp_path / "khata-home").write_text("a file")
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
@@ -171,7 +176,7 @@ def test_after_time_answers_stand_and_blanks_score_nothing(run, monkeypatch):
 
 def test_a_fresh_exam_says_how_to_get_it_again(run, lang):
     first = run(f"exam 2-5 --count ২ --lang {lang}")
-    again = re.search("`khata (exam .*)`", first)[1]
+    again = re.search("khata (exam .*)", first)[1]
     assert run(f"{again} --lang {lang}") == first
 
 

@@ -63,6 +63,8 @@ class Sitting:
                 response = Response(question, trying.answers, interrupted=is_over is None)
                 if response.answers or is_over:
                     self._keep(response, trying.helped)
+                elif turn.item and is_over is False:  # a test is out of all its questions
+                    self.recap.done.append(Done(title, response.verdict, response=response))
         if not is_over or (is_last and response.verdict == "right"):
             return None
         return self._afterwards(trying, turn.with_trap(response.mistake) if response.mistake else None, is_last)
@@ -104,9 +106,9 @@ class Sitting:
             console.say(_say("type-an-order", example=" ".join(labels)), tone="quiet")
             command, typed = command_in(console.read(commands=ANSWERING), ANSWERING)
             order = [int(digit) - 1 for digit in re.findall(r"\d", typed)]
-            if command in ("skip", "quit"):
+            if command == "quit":
                 return
-            if command == "solution" or sorted(order) == sorted(ordering.right):
+            if command in ("skip", "solution") or sorted(order) == sorted(ordering.right):
                 break
         verdict = "right" if order == ordering.right else "wrong" if order else "skipped"
         self.recap.done.append(Done(title, verdict))

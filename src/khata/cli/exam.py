@@ -25,6 +25,7 @@ def main(chosen: Chosen, fresh: bool, minutes: int | None, format: str) -> None:
     from khata.cli._examining import Hall
     from khata.practice.exams import book_exam, fresh_exam
     from khata.practice.progress.log import Log
+    from khata.render.document import Verbatim
     from khata.render.views import script as script_view
 
     exam = book_exam() if chosen.is_default and not fresh else fresh_exam(*chosen.arguments)
@@ -51,8 +52,10 @@ def main(chosen: Chosen, fresh: bool, minutes: int | None, format: str) -> None:
         show(script, format)
     for notice in notices:
         console.say(notice, tone="unsure")
-    again = None if exam.items else _say("again", arguments=chosen.command_line())
+    again = None if exam.items else _say("again")
     console.say(_say("time-taken", used=numerals(minutes_and_seconds(used), console.lang)), again, tone="quiet")
+    if again:
+        console.note(Verbatim(f"khata exam {chosen.command_line()}"), inset=True)
     if is_handed_in and format == "text" and script.right < len(exam.questions):
         with stopping_gently(console):
             hall.go_over()
