@@ -114,7 +114,7 @@ def set_exam(
 
 
 def _supply(name: str, level: str, seed: str, marks: int) -> Iterator[Item]:
-    """Variants without end, all asking for the same parts so that one answer sheet serves. None repeats until it must."""
+    """Variants without end, none repeated until it must be. All have the same parts, so one answer sheet serves."""
     trial = [variant.asked for variant in islice(variants(name, level, seed), 7)]
     usual = max(trial, key=trial.count)
     used = []

@@ -20,7 +20,7 @@ def refuse_existing(paths: Iterable[Path], force: bool) -> None:
 
 
 def write(files: Mapping[Path, bytes], force: bool = False) -> None:
-    """Draft every file beside its place before any is moved in. They hold answers, so only their owner may read them."""
+    """Draft every file beside its place before any is moved in. Only their owner may read them: they hold answers."""
     refuse_existing(files, force)
     drafts: dict[Path, Path] = {}
     try:

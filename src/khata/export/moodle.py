@@ -50,7 +50,7 @@ def bank(
 
 
 def markable(question: Question) -> Question:
-    """The question without the earlier parts that Moodle cannot mark: lists of tokens, and values too near a mistake's."""
+    """The question without any earlier part that Moodle cannot mark: tokens, or a value too near a mistake's."""
     asked = [
         name
         for name, ways in question.ways.items()

@@ -16,14 +16,17 @@ def typst(term: Term) -> str:
         case Sign(text):
             return _SIGNS.get(text) or _sign(text.strip())
         case Row(parts):
-            name = called(parts)
-            return " ".join(map(typst, (name, parts[1]) if name else parts))
+            if name := called(parts):  # a space after upright text would show
+                return (written := typst(name)) + ("" if written.endswith(")") else " ") + typst(parts[1])
+            return " ".join(map(typst, parts))
         case Symbol(text):
             return typst(structure(text))
         case Name(text):
-            return text if len(text) == 1 else f"op({string(text)})"
+            return text if len(text) == 1 else typst(Word(text))  # as an operator, it would make a + after it a sign
         case Word(text):
             return f'class("normal", {string(text)})'
+        case Fence("(", body, ")") if not is_tall(body):
+            return f"\\( {typst(body)} \\)"
         case Fence(left, body, right):
             fenced = f'class("opening", {_sign(left)}) {typst(body)} class("closing", {_sign(right)})'
             return f"lr({_sign(left)} {typst(body)} {_sign(right)})" if is_tall(body) else fenced

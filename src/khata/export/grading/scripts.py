@@ -98,9 +98,8 @@ class _Papers:
 
 def _script(response: Response, papers: _Papers, shares: Shares) -> Script:
     paper, notes = papers.find(response)
-    student = Student(
-        *(typed or known for typed, known in zip(response.student, paper.student if paper else Student()))
-    )
+    known = paper.student if paper else Student()
+    student = Student(response.student.id or known.id, response.student.name or known.name)
     parts: dict[Place, Scored] = {}
     if response.overflows:
         notes.append(_note("overflows"))

@@ -12,10 +12,7 @@
   set page(paper: "a4", margin: (x: 20mm, top: 18mm, bottom: 20mm))
   set text(font: (bangla, "Libertinus Serif", maths-font, "DejaVu Sans Mono"), size: 11pt, lang: lang, hyphenate: false)
   set par(leading: if lang == "bn" { 0.8em } else { 0.65em }, spacing: 0.95em)
-  // Bangla's letters stand taller than Latin ones of the same size.
-  show regex("[\u{0980}-\u{09ff}][\u{0964}\u{0980}-\u{09ff}\u{200c}\u{200d}]*"): set text(size: 0.92em)
   show math.equation: set text(font: (bangla, maths-font, "Libertinus Serif"), top-edge: "bounds", bottom-edge: "bounds")
-  show math.equation: set par(leading: 0pt)  // so that a tall line claims all its height
   show raw: set text(font: (bangla, "DejaVu Sans Mono"))
   body
 }
@@ -23,15 +20,16 @@
 #let quiet(body) = text(fill: grey, size: 0.9em, body)
 #let aside(line, note) = [#line#h(1.2em, weak: true) #box(quiet(note))]
 #let page-number(count) = context numbering(if text.lang == "bn" { "১" } else { "1" }, count)
-#let lines(blocks) = blocks.map(it => block(spacing: 0.7em, it)).join()
 
-// What cannot be broken across lines is shrunk until it fits.
-#let fitted(body) = layout(room => {
-  let width = measure(body).width
-  if width > room.width { scale(room.width / width * 100%, reflow: true, box(width: width, body)) } else { body }
-})
+#let lines(blocks) = blocks.join(parbreak())
 
-#let labelled(..cells) = grid(columns: 2, column-gutter: 1.2em, row-gutter: 0.7em, align: horizon, ..cells)
+// Labels and what they label, so many pairs abreast.
+#let labelled(abreast, ..cells) = grid(
+  columns: 2 * abreast, column-gutter: (1em, 3em, 1em).slice(0, 2 * abreast - 1), row-gutter: 0.75em, align: horizon,
+  ..cells,
+)
+
+#let in-a-run(..cells) = cells.pos().chunks(2).map(pair => box(pair.filter(it => it != "").join(" "))).join([#h(1.4em, weak: true) ])
 
 #let tabled(columns, ..cells) = table(
   columns: columns.len(), stroke: none, inset: (x: 0.55em, y: 0.42em), align: left + horizon,
@@ -42,14 +40,12 @@
   table.hline(stroke: 0.6pt),
 )
 
-// Each entry is its label and then its blocks.
-#let entries(..all) = grid(
-  columns: (7.6em, 1fr), column-gutter: 0.9em, row-gutter: 0.85em,
-  ..all.pos().map(((label, ..blocks)) => {
-    if label == "" and all.pos().all(it => it.first() == "") { grid.cell(colspan: 2, lines(blocks)) }
-    else { (quiet(label), lines(blocks)) }
-  }).flatten(),
-)
+// A label in the margin, on the baseline of the first line. One too long for the margin stands above.
+#let margin = 7.5em
+#let beside(label, ..blocks) = [#h(-margin)#box(width: margin, quiet(label))#lines(blocks.pos())]
+#let above(label, ..blocks) = block(sticky: true, above: 1em, pad(left: -margin, quiet(label))) + lines(blocks.pos())
+#let across(..blocks) = pad(left: -margin, lines(blocks.pos()))
+#let entries(..all) = pad(left: margin, { set par(spacing: 0.85em); lines(all.pos()) })
 
 // Papers and keys
 
@@ -59,7 +55,7 @@
 
 #let masthead(title, below, code) = grid(
   columns: (1fr, auto), column-gutter: 2em, align: horizon,
-  stack(spacing: 11pt, text(size: 18pt, weight: "bold", title), below), code-box(code),
+  stack(spacing: 12pt, text(size: 17pt, weight: "bold", title), below), code-box(code),
 )
 
 #let numbered-pages(code, body) = page(
@@ -77,7 +73,7 @@
     pad(left: 2em, {
       stated.map(block).join()
       grid(
-        columns: (auto, 1fr, 62mm, 1.6em), row-gutter: 0.5em, align: horizon,
+        columns: (auto, 1fr, 62mm, 1.6em), row-gutter: 0.6em, align: horizon,
         ..parts.map(((letter, asked, marks, height)) => (
           if letter != "" { box(width: 1.9em, letter) } else { [] },
           pad(right: 1em, asked),
@@ -118,7 +114,7 @@
 
 #let key(title: "", code: (), student: "", answers: (), ..solutions) = numbered-pages(code.last(), {
   set text(size: 9.5pt)
-  heading(hide(place(code.last() + "  " + student)), level: 1)
+  place(hide(heading(code.last() + "  " + student)))  // a bookmark
   masthead(title, student, code)
   v(0.6em)
   table(
@@ -133,6 +129,7 @@
 
 #let book(title, contents, body) = {
   set text(size: 10.5pt)
+  set par(spacing: 1.1em)
   show heading: set text(fill: accent)
   show heading.where(level: 1): it => pagebreak(weak: true) + block(above: 0pt, below: 1.2em, text(size: 20pt, it.body))
   show heading.where(level: 2): set block(above: 2em, below: 1em)
@@ -174,17 +171,18 @@
   text(size: 0.88em, raw(source.join("\n"), lang: if language != "" { language }, block: true)),
 )
 
-#let reminder(title, redo, formulas, mistake) = block(breakable: false, width: 100%, above: 1.1em, {
+#let reminder(title, redo, formulas, notes, mistake) = block(breakable: false, width: 100%, above: 1.35em, {
   block(below: 0.65em)[#strong(title)#h(1fr)#quiet(redo)]
-  lines((..formulas, quiet(mistake)))
+  lines((formulas.map(box).join([#h(1.5em, weak: true) ]), ..notes, quiet(mistake)))
 })
 
-#let formula-sheet(title, ..body) = page(columns: 2, margin: 13mm, {
-  set text(size: 9pt)
+#let formula-sheet(title, ..body) = page(columns: 3, margin: 11mm, {
+  set text(size: 8.3pt)
+  set par(spacing: 0.7em, leading: 0.6em)
   show heading.where(level: 2): it => block(
     sticky: true, width: 100%, above: 1.5em, stroke: (bottom: 0.6pt + accent), inset: (bottom: 0.45em),
-    text(size: 10.5pt, fill: accent, it.body),
+    text(size: 9.5pt, fill: accent, it.body),
   )
-  place(top, float: true, scope: "parent", clearance: 1.2em, text(size: 18pt, weight: "bold", fill: accent, title))
+  place(top, float: true, scope: "parent", clearance: 2.2em, text(size: 18pt, weight: "bold", fill: accent, title))
   body.pos().join()
 })

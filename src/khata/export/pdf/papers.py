@@ -17,7 +17,7 @@ from khata.render.views import solution
 
 HAND_OUT, TEACHER = "hand-out", "teacher"
 PAPERS_IN_A_FILE = 100  # Typst holds a whole file's pages in memory
-ROOM_LINES = range(5, 17)  # of room to work, from the shortest calculation to the longest
+ROOM_LINES = range(6, 14)  # of room to work, from the shortest calculation to the longest
 
 _say = Words("export", ("paper",))
 

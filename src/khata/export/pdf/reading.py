@@ -33,9 +33,9 @@ def _reminders(sheet: pages.FormulaSheet) -> Iterator[str]:
     for chapter, reminders in sheet.chapters:
         yield call("heading", words(f"{chapter.label}  {chapter.title}"), level="2")
         for it in reminders:
-            lines = [*map(maths, it.formulas), *([words(it.note)] if it.note else [])]
+            formulas, notes = array(map(maths, it.formulas)), array([words(it.note)] if it.note else [])
             redo = string(", ".join(problem.label for problem in it.redo))
-            yield call("reminder", words(it.title), redo, array(lines), words(f"{sheet.columns[-2]}: {it.mistake}"))
+            yield call("reminder", words(it.title), redo, formulas, notes, words(f"{sheet.columns[-2]}: {it.mistake}"))
 
 
 class _Setter:

@@ -9,9 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from khata.export.extras import library
+from khata.graph.printer import plain
 from khata.graph.terms import Term, Word
+from khata.render.columns import cells
 from khata.render.document import Block, Document, Entry, Grid, Maths, Prose, Verbatim
 from khata.render.typst import sentence, string, typst
+
+LONGEST_BESIDE, WIDEST_ABREAST = 17, 44  # characters: of a label in the margin, and of givens set two to a line
+
+# Typst keeps a document's layout in memory, a gigabyte for a long key, until so many more have been compiled.
+CACHE_AGE, LONG_SOURCE = 10, 100_000
 
 _HERE = Path(__file__).parent
 
@@ -20,7 +27,11 @@ def pdf(body: Iterable[str], title: str, lang: str, *, tagged: bool = False) -> 
     """`body` is calls. Of its metadata, a file carries the title and the language alone."""
     start = ['#import "khata.typ": *', f"#show: khata.with({string(title)}, {string(lang)})"]
     source = "\n".join([*start, *(f"#{called}" for called in body)]).encode()
-    made: bytes = library("pdf").compile(source, root=str(_HERE), font_paths=_fonts(), pdf_tags=tagged)
+    compiler = library("pdf").Compiler(root=str(_HERE), font_paths=_fonts())
+    made: bytes = compiler.compile(source, pdf_tags=tagged)
+    if len(source) > LONG_SOURCE:
+        for _ in range(CACHE_AGE + 1):
+            compiler.compile(b"")
     return made
 
 
@@ -58,7 +69,15 @@ def entries(document: Document, *sections: str) -> str:
 
 
 def _entry(entry: Entry) -> str:
-    return array([words(entry.label), *map(block, entry.blocks)])
+    blocks = [_in_a_run(it) if entry.role == "given" and isinstance(it, Grid) else block(it) for it in entry.blocks]
+    if not entry.label and entry.role == "summary":
+        return call("across", *blocks)
+    is_beside = cells(entry.label) <= LONGEST_BESIDE and entry.role != "table"
+    return call("beside" if is_beside else "above", words(entry.label), *blocks)
+
+
+def _in_a_run(givens: Grid) -> str:
+    return call("in-a-run", *(_cell(cell) for row in givens.rows for cell in row))
 
 
 def block(shown: Block) -> str:
@@ -70,7 +89,9 @@ def block(shown: Block) -> str:
         case Grid(columns, rows) if columns:
             return call("tabled", array(map(words, columns)), *(_cell(cell) for row in rows for cell in row))
         case Grid(_, rows):
-            return call("labelled", *(_cell(cell) for row in rows for cell in row))
+            widest = max(sum(cells(it if isinstance(it, str) else plain(it)) for it in row) for row in rows)
+            abreast = 2 if len(rows) > 3 and widest <= WIDEST_ABREAST else 1
+            return call("labelled", str(abreast), *(_cell(cell) for row in rows for cell in row))
         case Verbatim():
             return call("raw", string("".join(shown.parts)))
 
