@@ -19,6 +19,7 @@ _MODULES = (
     "pages.practise",
     "pages.exam",
     "pages.progress",
+    "teacher",
 )
 for _module in _MODULES:
     import_module(f"khata.web.{_module}")
