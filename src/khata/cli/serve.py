@@ -31,7 +31,7 @@ def main(host: str, port: int | None, workers: int | None, no_browser: bool) -> 
             listening = server.listen(host, tried)
             break
         except (OSError, TypeError, UnicodeError) as error:
-            cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+            cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
     else:
         raise InputError(_say("cannot-listen", host=quoted(host), port=str(tried), cause=quoted(cause, 200)))
     is_everywhere, port = host in ("0.0.0.0", "::", ""), listening.getsockname()[1]

@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from khata.locale import InputError
-from khata.sheet import Calculation, Solution
+from khata.sheet import SCALAR, Calculation, Solution
 from khata.sheet.card import Card, Input
-from khata.sheet.kinds import Flag, Several, Text
+from khata.sheet.kinds import Flag
 from khata.topics import calculations, topic_title
 from khata.web.messages import say
 
@@ -81,7 +81,8 @@ class Form:
             value = value or given.default
             options = ({} if given.default else {"": "–"}) | options
             options.setdefault(value, value)  # a link may spell it another way
-        is_long = isinstance(kind, Text | Several) or len(value) > 28 or "\n" in value
+        is_short = bool(options) or getattr(kind, "forms", frozenset()) >= SCALAR
+        is_long = not is_short or len(value) > 14 or "\n" in value
         return Field(given, value, options, is_long, self.errors.get(given.name, ""))
 
 

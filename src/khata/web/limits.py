@@ -67,7 +67,7 @@ class Lanes:
 
     def close(self) -> None:
         if self._slow:
-            self._slow.shutdown(wait=False, cancel_futures=True)
+            self._slow.shutdown(cancel_futures=True)
 
 
 def _stand_back() -> None:

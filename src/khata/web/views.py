@@ -22,6 +22,7 @@ from markupsafe import Markup
 from khata.locale import LANGUAGES, InputError, Message, Words
 from khata.practice import book
 from khata.practice.progress import to_json
+from khata.practice.responses import lettered
 from khata.render import html, render
 from khata.render.mathml import mathml
 from khata.render.pictures import drawings, graph_frames
@@ -100,10 +101,24 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals |= {"t": _words, "Words": Words, "set": set, "LANGUAGES": LANGUAGES, "POLICY": POLICY}
-_templates.globals["query"] = lambda fields: urlencode({name: value for name, value in fields.items() if value})
-_templates.filters |= {"prose": _prose, "sentence": _sentence, "shown": _shown, "pictures": _pictures}
-_templates.filters |= {"frames": _frames, "json": json.dumps, "progress_file": to_json}
-_templates.filters["maths"] = lambda term: Markup(html.line(term))
-_templates.filters["inline_maths"] = lambda term: Markup(mathml(term))
+_templates.globals |= {
+    "t": _words,
+    "query": lambda fields: urlencode({name: value for name, value in fields.items() if value}),
+    "set": set,
+    "Words": Words,
+    "LANGUAGES": LANGUAGES,
+    "POLICY": POLICY,
+}
+_templates.filters |= {
+    "sentence": _sentence,
+    "prose": _prose,
+    "maths": lambda term: Markup(html.line(term)),
+    "inline_maths": lambda term: Markup(mathml(term)),
+    "shown": _shown,
+    "pictures": _pictures,
+    "frames": _frames,
+    "lettered": lettered,
+    "json": json.dumps,
+    "progress_file": to_json,
+}
 _templates.tests["a"] = lambda thing, kind: type(thing).__name__ == kind

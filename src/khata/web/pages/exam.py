@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from typing import Any
 
 from khata.graph.printer import plain
 from khata.practice import Question, book
@@ -20,8 +21,8 @@ COUNT = 8
 def exam(request: Request) -> Response:
     fields, lang, title = request.fields(), request.lang, say.under("exam")("title")
     if "paper" not in fields:
-        shown = {"timed": book.timed_set(lang), "topics": by_topic(lang), "levels": LEVELS, "count": COUNT}
-        return page(request, "exam.html", title=title, **shown)
+        timed, topics = book.timed_set(lang), by_topic(lang)
+        return page(request, "exam.html", title=title, timed=timed, topics=topics, levels=LEVELS, count=COUNT)
     if fields["paper"] == "book":
         paper, identity = book_exam(lang), {"paper": "book"}
     else:
@@ -45,7 +46,11 @@ def quiz(request: Request) -> Response:
     chosen = [(question, n) for question, n in zip(questions, picked, strict=True) if n is not None]
     right = sum(question.choices[n].right for question, n in chosen) + (order == test.ordering.right)
     attempts = [_answered(question, n).attempt(source="quiz") for question, n in chosen]
-    shown = {"items": list(zip(test.items, questions, picked, strict=True)), "order": order, "right": right}
+    shown: dict[str, Any] = {
+        "items": list(zip(test.items, questions, picked, strict=True)),
+        "order": order,
+        "right": right,
+    }
     return page(request, "quiz.html", title=test.title, test=test, is_marked=is_marked, attempts=attempts, **shown)
 
 

@@ -1,15 +1,16 @@
 """Practise: one fresh question after another, with hints. The page carries all that there is to remember."""
 
-import random
 from collections.abc import Mapping
+from random import randrange
 from typing import Any
 
 import khata
-from khata.locale import InputError, Message
-from khata.practice import Question, chosen_calculations
+from khata.locale import InputError
+from khata.practice import Question
 from khata.practice.progress import Progress, from_json
 from khata.practice.responses import SKIPPED
 from khata.practice.responses import Response as Answered
+from khata.practice.turns import Turn, by_progress, in_rotation, to_practise
 from khata.sheet import LEVELS
 from khata.web.forms import answers_in, by_topic, whole_number
 from khata.web.messages import Request, Response, say
@@ -26,14 +27,12 @@ def practise(request: Request) -> Response:
     action = fields.get("do", "")
     if not fields.keys() & {"on", "calculation"}:
         return page(request, "practise.html", title=_say("title"), topics=by_topic(request.lang), levels=LEVELS)
-    reason = None
     if action == "next" or "calculation" not in fields:
-        question, reason = _next(fields)
-    elif action == "trap":
-        question = _with_trap(fields)
+        question, reason, _ = _next(fields)
     else:
         named = fields["calculation"], fields.get("seed") or None, fields.get("level") or "medium"
-        question = khata.question(*named, trap=fields.get("trap") or None)
+        turn = Turn(khata.question(*named, trap=fields.get("trap") or None))
+        question, reason, _ = (turn.with_trap(fields.get("mistake", "")) or turn) if action == "trap" else turn
     wishes = {"on": fields.get("on", ""), "want": fields.get("want", "")}
     identity = {"calculation": question.calculation, "level": question.level, "seed": str(question.seed)}
     identity |= {"trap": question.trap or "", **wishes}
@@ -42,23 +41,13 @@ def practise(request: Request) -> Response:
     return page(request, "question.html", title=title, question=question, identity=identity, reason=reason, **going)
 
 
-def _next(fields: Mapping[str, str]) -> tuple[Question, Message | None]:
+def _next(fields: Mapping[str, str]) -> Turn:
     """What the learner's history calls for; any question, if the page sent none."""
-    among, level = chosen_calculations([fields.get("on", "")]), fields.get("want")
+    among, level = to_practise([fields.get("on", "")]), fields.get("want") or None
     among = [made for made in among if made.name != fields.get("calculation")] or among
     if not fields.get("history"):
-        return khata.question(random.choice(among).name, level=level or "medium"), None
-    chosen = Progress(from_json(fields["history"])).suggest(among)
-    named = {"calculation": chosen.calculation.name, "level": level or chosen.level, "mistake": chosen.trap or ""}
-    return _with_trap(named), chosen.message if len(among) > 1 or chosen.trap else None
-
-
-def _with_trap(fields: Mapping[str, str]) -> Question:
-    name, level = fields["calculation"], fields.get("level") or "medium"
-    try:
-        return khata.question(name, level=level, trap=fields.get("mistake") or None)
-    except InputError:  # a slip, such as a lost sign, is no trap that a question can set
-        return khata.question(name, level=level)
+        return next(in_rotation(among, level or "medium", randrange(10**9)))
+    return next(by_progress(among, level, lambda: Progress(from_json(fields["history"]))))
 
 
 def _going(question: Question, fields: Mapping[str, str], lang: str) -> dict[str, Any]:
@@ -72,13 +61,14 @@ def _going(question: Question, fields: Mapping[str, str], lang: str) -> dict[str
     report, error = None, ""
     if action == "working":
         try:
-            report = khata.check(working, question.solution, asked=question.asked[-1])
+            report = Turn(question).checked(working, question.asked[0])
         except InputError as refused:
             error = refused.text(lang)
     return {
         "action": action,
         "answered": answered,
-        "marks": answered.marks.marks if is_marked else {},
+        "is_marked": is_marked and bool(answered.answers),
+        "can_trap": is_marked and bool(answered.mistake and Turn(question).with_trap(answered.mistake)),
         "hints": hints[:used],
         "has_more_hints": used < len(hints),
         "working": working,

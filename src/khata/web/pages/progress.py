@@ -1,5 +1,7 @@
 """Progress, worked out from the attempts that the learner's browser sends. None of them is kept here."""
 
+from typing import Any
+
 from khata.locale import InputError, Words, quoted
 from khata.practice.progress import Attempt, Progress, from_json
 from khata.topics import topic_title
@@ -25,5 +27,5 @@ def progress(request: Request) -> Response:
             said = _say("merged", name=name, added=len(added), known=len(brought) - len(added)).text(request.lang)
         except InputError as refused:
             error = refused.text(request.lang)
-    shown = {"progress": Progress(attempts + added), "added": added, "said": said, "error": error}
+    shown: dict[str, Any] = {"progress": Progress(attempts + added), "added": added, "said": said, "error": error}
     return page(request, "progress.html", title=_say("title"), topic_title=topic_title, **shown)

@@ -21,8 +21,8 @@ def catalogue(request: Request) -> Response:
     search = request.fields().get("search", "")
     words = search[:200].lower().split()
     found = {name for name in calculation_names() if all(word in _keywords(find(name)) for word in words)}
-    shown = {"topics": by_topic(request.lang), "keywords": _keywords, "search": search, "found": found}
-    return page(request, "catalogue.html", title=say.under("solve")("title"), **shown)
+    title, topics = say.under("solve")("title"), by_topic(request.lang)
+    return page(request, "catalogue.html", title=title, topics=topics, keywords=_keywords, search=search, found=found)
 
 
 @cache

@@ -1,6 +1,6 @@
 // Ask the app for a page's content, from the server or from Python in a worker, and put it in place.
 
-import { isStatic, main, page, tell, words } from "./page.js";
+import { isStatic, main, on, page, tell, words } from "./page.js";
 import { store } from "./progress.js";
 import { Python } from "./python.js";
 
@@ -76,6 +76,13 @@ export function address(search, { replace = false } = {}) {
 export async function follow() {
   if (!(await send("GET", location.search.slice(1)))) page.classList.remove("awaiting");
 }
+
+// Once the site is saved, starting Python costs no data, so it can start while the learner is still typing.
+on("input", "main form:not([data-plain])", () => {
+  if (!isStatic || python || !navigator.serviceWorker?.controller) return;
+  python = new Python("app");
+  python.ready.catch(() => (python = undefined));
+});
 
 addEventListener("popstate", () => {
   if (location.search !== shown) follow();

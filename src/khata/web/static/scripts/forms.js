@@ -34,6 +34,13 @@ on("submit", "main form:not([data-plain])", async (form, event) => {
   await submit(form, event.submitter).finally(() => sending.delete(form));
 });
 
+// These grow with what is typed, but Enter sends them like any other field. Shift-Enter starts a line.
+on("keydown", ".fields textarea[placeholder]", (field, event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  field.form.requestSubmit(field.form.querySelector(".primary"));
+});
+
 on("change", "select[data-submits]", (select) => select.form.requestSubmit());
 on("change", "[data-clears]", (select) => (document.getElementById(select.dataset.clears).value = ""));
 

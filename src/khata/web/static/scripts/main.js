@@ -25,6 +25,15 @@ on("click", "[data-print]", () => print());
 on("keydown", ".term", (term, event) => event.key === "Escape" && term.classList.add("dismissed"));
 on("focusout", ".term", (term) => term.classList.remove("dismissed"));
 
+// A working is slow to type on a phone, so it outlives a reload or a change of language, until the tab is closed.
+try {
+  const drafts = sessionStorage;
+  on("input", "#working", (working) => drafts.setItem("khata.working", working.value));
+  each("#working", (working) => (working.value ||= drafts.getItem("khata.working") ?? ""));
+} catch {
+  // Storage is forbidden here.
+}
+
 function filter(box) {
   const wanted = box.value.toLowerCase().split(/\s+/);
   const items = [...main.querySelectorAll("[data-keywords]")];
