@@ -16,8 +16,8 @@ from khata.notation.measures import DIMENSIONS, Measure, dimension_name, is_meas
 from khata.notation.parser import MEASURED, NEGATIVE, POWER, PRODUCT, Tree, parse, ungrouped
 from khata.notation.tokens import CLOSERS, NAME, NUMBER, OPENERS, UNIT, Commas, Token, tokenize
 from khata.notation.values import listed, nested, phrased
+from khata.notation.vocabulary import ROUGHLY, word_key
 
-_ROUGHLY = frozenset({"≈", "…", "about", "approx", "approximately", "roughly", "around", "nearly", "প্রায়", "প্রায়"})
 _BINDING_WORDS = frozenset(
     {"e", "pi", "π", "not", "than", "over", "under", "squared", "half", "না", "tensor", "array", "Size"}
 )
@@ -32,7 +32,7 @@ class Expected(NamedTuple):
 
 
 class Quantity(NamedTuple):
-    """One entry of an answer. `value`, in base units, is `written` × `scale`; a fraction or formula has no `written`."""
+    """One entry of an answer. `value`, in base units, is `written` × `scale`; a formula has no `written`."""
 
     value: Real
     written: Decimal | None
@@ -105,7 +105,7 @@ def _values(answer: Answer) -> list[Real]:
 
 
 def _read(tokens: list[Token], like: Expected, many: bool) -> Answer:
-    rough = any(token.text.lower() in _ROUGHLY for token in tokens)
+    rough = any(token.kind in ("≈", "…") or word_key(token.text) in ROUGHLY for token in tokens)
     tokens = _without_words(_last_sides(phrased(tokens), many), like.unit)
     entries: list[Tree] = []
     shape = _flatten(nested(listed(tokens) if many else parse(tokens), shape=many and like.whole), entries)
@@ -168,9 +168,9 @@ def _without_words(tokens: list[Token], unit: Unit | None) -> list[Token]:
     while end - 1 > start and idle(tokens[end - 1]):
         end -= 1
     after = tokens[end] if end < len(tokens) else None
-    if after and after.kind == NAME and tokens[end - 1].kind != UNIT and not is_measure(after.text):
-        if unit in DIMENSIONS or (not after.gap and after.text.isascii()):
-            raise Unreadable("unknown-word", after.start, found=after.text[:40])
+    is_unknown = after and after.kind == NAME and tokens[end - 1].kind != UNIT and not is_measure(after.text)
+    if after and is_unknown and (unit in DIMENSIONS or (not after.gap and after.text.isascii())):
+        raise Unreadable("unknown-word", after.start, found=after.text[:40])
     return tokens[start:end]
 
 

@@ -50,7 +50,7 @@ def digits_of(number: Tree) -> Decimal:
 def scaled(written: Decimal, scale: Real = 1) -> int | float:
     """The product with no binary noise: 1.1 billion is an exact int."""
     exact = Fraction(written) * scale
-    if abs(exact) > LARGEST:
+    if not -LARGEST < exact < LARGEST:
         raise Unreadable("too-large")
     return int(exact) if exact == int(exact) else float(exact)
 

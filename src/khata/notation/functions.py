@@ -26,6 +26,10 @@ def _round(x: Node, places: Node | None = None) -> Node:
     return ops.round_even(x) if places is None else ops.round_even(x * 10**places) / 10**places
 
 
+def _clip(x: Node, low: Node, high: Node) -> Node:
+    return ops.minimum(ops.maximum(x, low), high)
+
+
 def _log(x: Node, base: Node | None = None) -> Node:
     return ops.log(x) if base is None else ops.log(x) / ops.log(base)
 
@@ -68,7 +72,8 @@ FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(("dot", "matmul"), lambda a, b: a @ b),
     "outer": lambda a, b: ops.outer(a, b),
     "pow": lambda a, b: a**b,
-    **dict.fromkeys(("clip", "clamp"), lambda x, low, high: ops.minimum(ops.maximum(x, low), high)),
+    "clip": _clip,
+    "clamp": _clip,
     "round": _round,
     "log": _log,
 }

@@ -1,5 +1,6 @@
-r"""Undress LaTeX and Markdown, so that `**$\frac{1}{3}$**` reads as `((1)/(3))`, keeping each piece's place."""
+r"""Undress LaTeX, Markdown and HTML, so that `**$\frac{1}{3}$**` reads as `((1)/(3))`."""
 
+import html
 import re
 import unicodedata
 from bisect import bisect_right
@@ -10,6 +11,7 @@ _MARKUP = re.compile(
       | \\[dtc]?frac\s*(?P<top>\d)\s*(?P<bottom>\d)
       | (?P<stacked>\\[dtc]?frac\s*\{)
       | \\(?P<command>[a-zA-Z]+)(?P<opens>\*?\s*\{)?
+      | </?(?P<tag>su[bp]|br|[bip]|em|strong|code|li)\ ?/?> | (?P<entity>&[a-z]{2,6};)
       | \\\\(?:\[\d+\w\w\])? | \\. | \{,\} | _\{ | \}\s*\{ | [{}$`&]
       | (?<![\w)\]}*])(?P<stars>\*\*?)(?=[^\s*](?:(?:[^*]|\*(?!\*)){0,200}?[^\s*])?(?P=stars)(?![\d(*]))
       | (?<=\S)\*\*?(?![\d(*])""",
@@ -33,6 +35,7 @@ _SIGNS = {
     **{"partial": "∂", "nabla": "∇", "infty": "∞", "ell": "ℓ", "leftarrow": "←", "gets": "←", "therefore": "∴"},
     **{"in": "∈", "cap": "∩", "cup": "∪", ",": "\u2009", "varepsilon": "ε", "varphi": "φ", "lambda": "λ"},
 }
+_TAGS = {"<sup>": "^(", "</sup>": ")", "<sub>": "_", "<br>": "\n"}
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
 _TYPEFACE = re.compile(r"text\w*|math\w+|operatorname|boxed|[fm]box|bm|boldsymbol|underline|underbrace|emph|vec|num")
 _SUBSCRIPT, _NUMERATOR = "_", ")/("
@@ -82,6 +85,10 @@ class _Rewriter:
                 return ""
             self.matrices = max(self.matrices + (1 if found["edge"] == "begin" else -1), 0)
             return "[" if found["edge"] == "begin" else "]"
+        if found["tag"] or found["entity"]:
+            return (
+                html.unescape(typed) if found["entity"] else _TAGS.get(typed.replace(" /", "").replace("r/", "r"), "")
+            )
         if found["top"]:
             return f"({found['top']}/{found['bottom']})"
         if found["stacked"]:

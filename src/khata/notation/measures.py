@@ -37,7 +37,7 @@ class Measure(NamedTuple):
         )
 
 
-MULTIPLIERS = {
+MULTIPLIERS: dict[str, tuple[int | Fraction, str]] = {
     "k": (10**3, "K thousand হাজার"),
     "lakh": (10**5, "lakhs lac লাখ লক্ষ"),
     "M": (10**6, "m mn mil million millions মিলিয়ন"),
@@ -76,7 +76,7 @@ def _table() -> dict[str, Measure]:
                 table.setdefault(word.lower() + "s", measure)
 
     for name, (size, spellings) in MULTIPLIERS.items():
-        enter(Measure(name, size if isinstance(size, Fraction) else int(size)), spellings)
+        enter(Measure(name, size), spellings)
     times = {**TIMES, "ns": Fraction(1, 10**9), "weeks": 7 * 86400, "years": 365 * 86400}
     for name, spellings in _TIMES.items():
         enter(Measure(name, times[name], SECONDS), spellings)

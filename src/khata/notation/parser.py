@@ -29,7 +29,7 @@ _WRAPPERS = frozenset({"tensor", "Tensor", "array", "Size", "matrix"})
 
 
 class Tree:
-    """`text` is a number's digits, a name, a function, a unit, a bracket, or the signs between a sum's or product's parts.
+    """`text` is a number's digits, a name, a function, a unit, a bracket, or the signs between the parts.
 
     Sums and products are flat, so a long one is never walked by recursion.
     """

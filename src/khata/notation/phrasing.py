@@ -12,8 +12,7 @@ TIMES_SIGNS = frozenset("×*·")
 OPERAND_ENDS = CLOSERS | {NUMBER, NAME, UNIT, "ᵀ"}
 OPERAND_STARTS = frozenset({NUMBER, NAME, "√", "Σ", "Π", *OPENERS})
 
-_SEPARATORS = frozenset(",;")
-_ROW_BREAK_NEEDLESS = frozenset({",", ";", "\n", "|", *OPENERS})
+_STARTS_ROW, _ENDS_ROW = frozenset({",", ";", "|", *OPENERS}), CLOSERS | {",", ";", "|", "\n"}
 
 
 def with_units(tokens: list[Token]) -> list[Token]:
@@ -129,7 +128,6 @@ def _with_rows(tokens: list[Token]) -> list[Token]:
         assert token is not None
         if token.kind != "\n":
             phrased.append(token)
-        elif phrased and phrased[-1].kind not in _ROW_BREAK_NEEDLESS and after:
-            if after.kind not in CLOSERS and after.kind not in ("\n", "|") and after.kind not in _SEPARATORS:
-                phrased.append(token.turned(";"))
+        elif phrased and phrased[-1].kind not in _STARTS_ROW and after and after.kind not in _ENDS_ROW:
+            phrased.append(token.turned(";"))
     return phrased

@@ -40,6 +40,9 @@ _LOOKALIKES = {
     "·": "⋅∙•",
     "*": "∗＊",
     "/": "⁄∕",
+    "(": "（⟨",
+    ")": "）⟩",
+    ",": "，",
     "=": "＝",
     "+": "＋",
     "≈": "≃≅∼≒",
@@ -72,9 +75,9 @@ _SPELLINGS = {
         "।": ".",
     },
 }
-_VULGAR = {"½": "12", "⅓": "13", "⅔": "23", "¼": "14", "¾": "34", "⅕": "15", "⅙": "16", "⅛": "18"}
+_VULGAR = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4", "⅕": "1/5", "⅙": "1/6", "⅛": "1/8"}
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΟΡΤ-ϵḀ-ῼ\u0980-\u09ffℓ∂∇"
-_MARKED_UP = re.compile(r"[\\$`{]|(?<![\w)*])\*\*?[^\s*]")
+_MARKED_UP = re.compile(r"[\\$`{]|<[/a-z]|&\w+;|(?<![\w)*])\*\*?[^\s*]")
 
 
 @cache
@@ -83,8 +86,9 @@ def _pattern(commas: Commas) -> re.Pattern[str]:
         rf"""([^\S\n]*+)(?:
             ((?:({commas.value})|\d++(?:_\d+)*+(?:\.\d++|\.(?=[,\]]|\ +[-\d].{{0,200}}\]|e[-+]\d))?|(?<![\w.)])\.\d++)
                 (?:[eE][-+]?\d++)?)
-          | (?:(?:np|numpy|torch|math|F)\.(?:linalg\.)?)?
-            ((?<=[\d)])[xX](?=\.?\d)|[{_LETTERS}][{_LETTERS}\d_\u0300-\u036f₀-ₜᵢⱼ\u200c\u200d]*+(?:'++(?:[_₀-ₜ][\w]*+)?)?)
+          | ((?:np|numpy|torch|math|F)\.(?:linalg\.)?)?
+            ((?<=[\d)])[xX](?=\.?\d)
+             |[{_LETTERS}][{_LETTERS}\d_\u0300-\u036f₀-ₜᵢⱼ\u200c\u200d]*+(?:'++(?:[_₀-ₜ]\w*+)?|⁽\S\S?⁾)?)
           | ([⁻⁺]?[⁰¹²³⁴-⁹]++(?:[˙·][⁰¹²³⁴-⁹]++)?)
           | (\*\*|//|--?>|<-(?=\ )|==?>|[=:~<>!]=|=~|\.\.\.|\.T\b|\|\||\S|\n|\Z))""",
         re.VERBOSE,
@@ -96,29 +100,29 @@ def folded(text: str) -> str:
     return text if text.isascii() else text.translate(_FOLDED)
 
 
-def tokenize(text: str, commas: Commas = Commas.GROUP) -> list[Token]:
-    """The tokens of plain text, LaTeX or Markdown, each with its place in `text`."""
+def tokenize(text: str, commas: Commas = Commas.GROUP, offset: int = 0) -> list[Token]:
+    """The tokens of plain text, LaTeX or Markdown, each with its place in `text`, counted from `offset`."""
     if not _MARKED_UP.search(text):
-        return _scan(folded(text), commas)
+        return _scan(folded(text), commas, offset)
     from khata.notation.markup import undressed
 
     plain, place = undressed(text)
-    tokens, is_latex = _scan(folded(plain), commas), "\\" in text
+    tokens, is_latex = _scan(folded(plain), commas, 0), "\\" in text
     for token in tokens:
-        token.start, token.end = place(token.start), place(token.end - 1) + 1
+        token.start, token.end = place(token.start) + offset, place(token.end - 1) + offset + 1
         if is_latex and 1 < token.gap < 4:  # LaTeX ignores spaces, short of a \quad
             token.gap = 1
     return tokens
 
 
-def _scan(text: str, commas: Commas) -> list[Token]:
+def _scan(text: str, commas: Commas, offset: int) -> list[Token]:
     tokens: list[Token] = []
     add = tokens.append
-    for found in _pattern(commas).finditer(text):
-        space, digits, grouped, name, raised, sign = found.groups()
-        start, end = found.span()
+    end = offset
+    for space, digits, grouped, library, name, raised, sign in _pattern(commas).findall(text):
         gap = len(space)
-        start += gap
+        start = end + gap
+        end = start + len(digits or raised or sign or library + name)
         if digits:
             add(Token(NUMBER, _ungrouped(digits, commas) if grouped else digits.replace("_", ""), start, end, gap))
         elif name:
@@ -129,7 +133,7 @@ def _scan(text: str, commas: Commas) -> list[Token]:
             tokens += [Token("-", "-", start, start)] * (exponent[0] == "-")
             add(Token(NUMBER, exponent.lstrip("+-"), start, end))
         elif sign in _VULGAR:
-            top, bottom = _VULGAR[sign]
+            top, bottom = _VULGAR[sign].split("/")
             kinds = ("(", "("), (NUMBER, top), ("/", "/"), (NUMBER, bottom), (")", ")")
             tokens += [Token(kind, part, start, end, gap * (kind == "(")) for kind, part in kinds]
         elif sign:

@@ -1,5 +1,6 @@
 """Read the inputs of a calculation: a number, an array, a yes or no, or a line of `name=value` pairs."""
 
+from itertools import pairwise
 from typing import Any
 
 from khata.graph.passes import strict
@@ -172,7 +173,7 @@ def read_assignments(text: str) -> dict[str, str]:
     body = body[1:-1] if body[:1] + body[-1:] == "{}" else body
     tokens = [token for token in tokenize(body, Commas.SEPARATE) if token.kind not in ("'", '"')]
     heads, depth = [], 0
-    for name, sign in zip(tokens, tokens[1:], strict=False):
+    for name, sign in pairwise(tokens):
         depth += (name.kind in OPENERS) - (name.kind in CLOSERS)
         if name.kind == NAME and sign.kind in ("=", ":") and not depth:
             heads.append((name, sign))

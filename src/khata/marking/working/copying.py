@@ -8,60 +8,55 @@ from khata.marking.working.memory import Memory
 from khata.marking.working.report import WRONG, say
 from khata.marking.working.slips import miswritten
 from khata.marking.working.threads import Thread
-from khata.notation.prose import vocabulary as words
+from khata.notation import vocabulary as words
+from khata.notation.parser import Tree
 
-MOST_WAITING = 12
+MOST_WAITING = 6
 NEARBY = 2  # lines within which even a three-digit look-alike is no coincidence
+BUSIEST = 400  # different numbers in a working, beyond which short look-alikes come by chance
 
 
 class Copies:
     """A number is taken for a bad copy if it is new, and looks just like a value that is never used again."""
 
     def __init__(self, text: str) -> None:
-        self.uses = Counter(re.findall(r"\d[\d.]*\d", text.replace("{,}", "").replace(",", "")))
+        self.uses = Counter(re.findall(r"\d++(?:\.\d++)?", text.replace("{,}", "").replace(",", "")))
+        self.shortest = 3 if len(self.uses) <= BUSIEST else 8
         self.waiting: deque[tuple[str, int]] = deque(maxlen=MOST_WAITING)
 
     def note(self, threads: list[Thread], memory: Memory) -> None:
         for thread in threads:
-            if (
-                (thread.names or thread.work)
-                and thread.amounts
-                and len(written := thread.amounts[0].written or ()) == 1
-            ):
-                digits = written[0].tree.text
-                if self.uses[digits] == 1 and not thread.tainted:
+            if (thread.names or thread.work) and thread.has_result and not thread.tainted:
+                digits, *more = (number.text for number in thread.amounts[0].numbers)
+                if not more and len(digits) >= self.shortest and self.uses[digits] == 1:
                     self.waiting.append((digits, memory.line))
 
     def miscopied(self, threads: list[Thread], memory: Memory) -> list[Finding]:
         for thread in threads if self.waiting else ():
-            concludes = not words.CONCLUSIONS.isdisjoint(thread.labels)
-            amount = thread.work or (thread.amounts[0] if concludes and thread.amounts else None)
+            concludes = thread.has_result and not thread.work and not words.CONCLUSIONS.isdisjoint(thread.labels)
+            amount = thread.amounts[0] if concludes else thread.work
             for number in amount.numbers if amount and not amount.used else ():
-                if len(number.text) < 3 or float(number.text) in memory.seen or _is_familiar(number.text):
-                    continue
-                for digits, line in self.waiting:
-                    if len(digits) == len(number.text) and _is_copy(
-                        number.text, digits, memory.line - line, not thread.work
-                    ):
-                        self.waiting.clear()
-                        message = say("looks-miscopied", line=line)
-                        return [
-                            Finding(
-                                WRONG, number.start, number.end, message, "miscopied", say("should-be", value=digits)
-                            )
-                        ]
+                if found := self._original_of(number, memory, concludes):
+                    self.waiting.clear()
+                    return [found]
         return []
 
-
-def _is_familiar(digits: str) -> bool:
-    """Sizes such as 128, 768 and 784 are everywhere."""
-    return digits.isdigit() and int(digits[-6:]) % 16 == 0 and len(digits) < 5
+    def _original_of(self, number: Tree, memory: Memory, concludes: bool) -> Finding | None:
+        text = number.text
+        is_familiar = len(text) < 5 and text.isdigit() and int(text) % 16 == 0  # 128, 768, 784
+        if len(text) < self.shortest or is_familiar or float(text) in memory.seen:
+            return None
+        for digits, line in self.waiting:
+            if len(digits) == len(text) and _is_copy(text, digits, memory.line - line, concludes):
+                message, truth = say("looks-miscopied", line=line), say("should-be", value=digits)
+                return Finding(WRONG, number.start, number.end, message, "miscopied", truth)
+        return None
 
 
 def _is_copy(written: str, true: str, distance: int, concludes: bool) -> bool:
-    resemblance, figures = miswritten(written, true), len(true.replace(".", "").strip("0"))
-    if not resemblance or not resemblance.telling or written[:-1] == true[:-1]:
+    like, figures = miswritten(written, true), len(true.replace(".", "").strip("0"))
+    if not like or not like.telling or written[:-1] == true[:-1]:
         return False
-    if resemblance.kind == "swapped-digits":
+    if like.kind == "swapped-digits":
         return figures > 3 or distance <= NEARBY
     return figures > 4 or (distance <= 1 and concludes)

@@ -3,10 +3,19 @@
 from collections import deque
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from khata.graph import Value
+from khata.notation.functions import function_named
 from khata.notation.measures import Measure
+from khata.notation.parser import CALL, GROUP, INDEX, LIST, POWER, Tree
+from khata.notation.tokens import NAME
+from khata.notation.vocabulary import name_key
 
 MOST_RECENT = 24
+LONGEST_NAME = 40  # characters, for a formula that is used as one
+
+_RENEWED = ("new", "next", "updated", "'")
 
 
 class Known(NamedTuple):
@@ -31,24 +40,27 @@ class Memory:
         self.part = self.line = 0
         self.has_milliseconds = False
         self._undo: list[tuple[dict[Any, Any], Any, Any]] = []
-        self._latest: tuple[Known, ...] = ()
+        self._latest = self.latest
 
-    def __contains__(self, name: object) -> bool:
-        return name in self.names
+    def bind(self, name: Tree, known: Known | None) -> None:
+        """Give a name its value, or each name of `lr, mu` an entry. After w_new is found, w may mean either."""
+        if name.kind == LIST:
+            unpacks = known is not None and np.shape(known.value)[:1] == (len(name.parts),)
+            for n, part in enumerate(name.parts):
+                self.bind(part, _entry(known, n) if known and unpacks else None)
+            return
+        key = key_of(name)
+        self._set(self.names, key, known)
+        if key.endswith(_RENEWED) or key.startswith(_RENEWED):
+            for stem in {key.removesuffix(mark).removeprefix(mark) for mark in _RENEWED} - {key}:
+                if old := self.names.get(stem):
+                    self._set(self.names, stem, old._replace(part=-1))
 
-    def bind(self, name: str, known: Known | None) -> None:
-        self._set(self.names, name, known)
-
-    def doubt(self, name: str) -> None:
-        """The name may by now stand for something else."""
-        if known := self.names.get(name):
-            self.bind(name, known._replace(part=-1))
-
-    def note_result(self, digits: str, known: Known) -> None:
+    def note_result(self, digits: str, low: float, high: float, tainted: bool) -> None:
         """Two results with the same digits cannot be told apart later, so the digits stand for either."""
         if earlier := self.results.get(digits):
-            known = known._replace(low=min(known.low, earlier.low), high=max(known.high, earlier.high))
-        self._set(self.results, digits, known)
+            low, high = min(low, earlier.low), max(high, earlier.high)
+        self._set(self.results, digits, Known(low, low, high, self.line, None, tainted))
 
     def note_measure(self, digits: str, measure: Measure) -> None:
         self.measures[digits] = measure
@@ -57,7 +69,7 @@ class Memory:
     def mark(self) -> None:
         """Start a trial that `undo` can take back."""
         self._undo.clear()
-        self._latest = tuple(self.latest)
+        self._latest = self.latest.copy()
 
     def undo(self) -> None:
         while self._undo:
@@ -66,8 +78,31 @@ class Memory:
                 del table[key]
             else:
                 table[key] = value
-        self.latest = deque(self._latest, MOST_RECENT)
+        self.latest = self._latest.copy()
 
     def _set(self, table: dict[Any, Any], key: Any, value: Any) -> None:
         self._undo.append((table, key, table.get(key, ...)))
         table[key] = value
+
+
+def _entry(known: Known, n: int) -> Known:
+    value, low, high = (array[n] if array.ndim > 1 else array.item(n) for array in known[:3])
+    return known._replace(value=value, low=low, high=high)
+
+
+def key_of(tree: Tree) -> str:
+    """The spelling under which a name is remembered. σ², len(c) and z[0] can be names too."""
+    if tree.kind == NAME:
+        return name_key(tree.text)
+    if tree.kind == GROUP:
+        return key_of(tree.parts[0])
+    if not tree.parts or tree.end - tree.start > LONGEST_NAME:
+        return "" if tree.parts else tree.text
+    parts = [key_of(part) for part in tree.parts]
+    return "^".join(parts) if tree.kind == POWER else f"{tree.text or tree.kind}({','.join(parts)})"
+
+
+def is_name_like(tree: Tree) -> bool:
+    if tree.kind not in (POWER, CALL, INDEX) or not key_of(tree):
+        return tree.kind == NAME
+    return any(part.kind == NAME for part in tree.walk()) or (tree.kind == CALL and not function_named(tree.text))

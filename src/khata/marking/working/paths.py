@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from khata.graph import Node, Value, topological_order
-from khata.locale import LANGUAGES
+from khata.locale import LANGUAGES, Unit
 from khata.marking.agreement import agrees, is_coarse, significant
 from khata.marking.judge import UNIT_SIZES
-from khata.marking.working.comparing import entries
 from khata.marking.working.shapes import sizes
+from khata.marking.working.spread import entries
 from khata.marking.working.threads import Stated
 from khata.notation import Answer, Quantity
+from khata.notation import vocabulary as words
 from khata.notation.measures import dimension_name
-from khata.notation.prose import vocabulary as words
 from khata.sheet import Solution
 from khata.sheet.page import step_title
 from khata.sheet.sheet import Step
@@ -22,7 +22,11 @@ from khata.sheet.sheet import Step
 MOST_NODES = 2000
 DRIFT = 1e-4  # an ε that the learner left out moves a value this far at most
 
-_IDLE = words.FILLERS | words.SAYS | words.OPENERS | words.ROUGHLY | {"number", "our", "my", "final"}
+_IDLE = (words.FILLERS | words.SAYS | words.OPENERS | words.ROUGHLY | {"our", "my", "final"}) - {
+    "total",
+    "output",
+    "var",
+}
 _COUNTED = frozenset({"values", "elements", "numbers", "entries", "floats", "scalars", "parameters", "params"})
 
 
@@ -33,7 +37,7 @@ class Claimed:
         self.stated, self.line, self.amount = stated, line, stated.amount
         self.values = entries(stated.amount.value)
         self.spans = list(zip(*map(entries, stated.span), strict=True))
-        labels = [label for label in stated.labels if label not in _IDLE or label == "total" or label == "output"]
+        labels = [label for label in stated.labels if label not in _IDLE or (len(label) == 1 and stated.is_named)]
         self.label = _folded("".join(labels))
         self.last_labels = {_folded("".join(labels[-n:])) for n in (1, 2, 3)} - {""}
         self.concludes = not words.CONCLUSIONS.isdisjoint(stated.labels)
@@ -52,6 +56,19 @@ class Claimed:
     @property
     def counts_values(self) -> bool:
         return self.amount.noun in _COUNTED or not _COUNTED.isdisjoint(self.stated.labels)
+
+    def builds_on(self, earlier: "Claimed") -> bool:
+        work, digits = self.stated.work, {each.tree.text for each in earlier.amount.written or ()}
+        if not work:
+            return False
+        return any(number.text in digits for number in work.numbers) or any(
+            known.line == earlier.line for _, known in work.used
+        )
+
+    def restates(self, earlier: "Claimed", unit: Unit | None) -> bool:
+        """Whether it is an earlier value again, perhaps in another unit."""
+        sizes = (1, *UNIT_SIZES.get(unit, {}).values())
+        return any(self.is_among(earlier.amount.value, float(scale)) for size in sizes for scale in (size, 1 / size))
 
     def is_among(self, value: Value, scale: float = 1) -> bool:
         """Whether it is the value, or one of the value's entries, rows or columns."""
@@ -93,7 +110,7 @@ class Claimed:
     @cached_property
     def _shapes(self) -> list[Value]:
         """26×26×8 may state a shape, or the side of a square."""
-        shape = sizes(self.amount.tree, self.amount) if not self.amount.written else None
+        shape = sizes(self.amount.tree, self.amount.memory) if not self.amount.written else None
         return [shape, shape[:2], shape[-2:], *(size for size in shape if shape.count(size) > 1)] if shape else []
 
     @cached_property
@@ -162,8 +179,8 @@ class Path:
 
 
 def _folded(label: str) -> str:
-    """σ², sigma_2 and the remembered form of σ^2 are spelt alike. Only a single letter keeps its case."""
-    bare = re.sub(r"^p\((.*),(\d)\)$", r"\1\2", words.name_key(label.strip()).replace("²", "2").replace("′", "'"))
+    """One spelling for σ² and σ^2, or for per token and per_token. Only a single letter keeps its case."""
+    bare = words.name_key(label.strip()).replace("²", "2").replace("′", "'")
     bare = re.sub(r"[\s\-_^()]", "", bare).replace("∂", "d")
     return bare if len(bare.rstrip("0123456789'")) == 1 else bare.lower()
 

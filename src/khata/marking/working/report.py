@@ -1,6 +1,7 @@
 """What checking a working found, line by line."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from khata.locale import Message, Words, language
@@ -10,6 +11,11 @@ RIGHT, WRONG, CARRIED, CONVENTION, UNCHECKED, PROSE = "right", "wrong", "carried
 CHECKED = (RIGHT, WRONG, CARRIED, CONVENTION)
 
 say = Words("working")
+
+
+def sentences(*messages: Message | None) -> Message:
+    """Those of the messages that there are, one after another."""
+    return reduce(lambda first, second: say("two", first=first, second=second), filter(None, messages))
 
 
 class Line(NamedTuple):

@@ -3,43 +3,54 @@
 import numpy as np
 
 from khata.marking.working.amounts import Amount
+from khata.marking.working.memory import Memory
 from khata.notation.parser import CALL, GROUP, POWER, PRODUCT, SUM, Tree, ungrouped
 
 Shape = tuple[int, ...]
 
+MOST_AXES = 8
+LONGEST = 200  # characters, for anything that is taken as shapes
+
 
 def shapes_agree(left: Amount, right: Amount) -> bool:
     """Whether the right side is the shape of what the left makes."""
-    stated = sizes(right.tree, right)
-    return stated is not None and stated in (outcome(left.tree, left), left.node.shape)
+    stated = sizes(right.tree, right.memory)
+    return stated is not None and stated in (outcome(left.tree, left.memory), left.node.shape)
 
 
-def sizes(tree: Tree, amount: Amount) -> Shape | None:
-    """The tree as a shape, if it could be one."""
+def sizes(tree: Tree, memory: Memory) -> Shape | None:
+    """The tree as one shape, if it could be one."""
     tree = ungrouped(tree)
+    if tree.end - tree.start > LONGEST or tree.kind == SUM:
+        return None
     if tree.kind == PRODUCT and set(tree.text) <= set("×*"):
-        found = [Amount.of(part, amount.memory) for part in tree.parts[:8]]
-        values = [size.value if size else None for size in found]
+        values = [getattr(Amount.of(part, memory), "value", None) for part in tree.parts]
     else:
-        whole = Amount.of(tree, amount.memory)
-        values = whole.value.tolist() if whole and whole.node.ndim == 1 and not tree.kind == SUM else []
-    return tuple(values) if values and all(type(size) is int and size > 0 for size in values) else None  # type: ignore[arg-type]
+        whole = Amount.of(tree, memory)
+        values = whole.value.tolist() if whole and whole.node.ndim == 1 else []
+    shape = tuple(size for size in values if type(size) is int and 0 < size < 2**31)
+    return shape if 0 < len(shape) == len(values) <= MOST_AXES else None
 
 
-def outcome(tree: Tree, amount: Amount) -> Shape | None:
+def operands(tree: Tree, memory: Memory) -> list[Shape]:
+    """The shapes that a sum or product is made of; none unless all its parts are shapes."""
+    if tree.kind not in (SUM, PRODUCT) or tree.end - tree.start > LONGEST:
+        return []
+    found = [shape for part in tree.parts if (shape := outcome(part, memory) or sizes(part, memory))]
+    return found if len(found) == len(tree.parts) else []
+
+
+def outcome(tree: Tree, memory: Memory) -> Shape | None:
     """The shape that comes of multiplying, adding or transposing things of these shapes."""
-    if tree.kind == GROUP and (shape := outcome(tree.parts[0], amount)):
-        return shape
+    if tree.kind == GROUP:
+        return outcome(tree.parts[0], memory)
     if (tree.kind == POWER and ungrouped(tree.parts[1]).text == "T") or (tree.kind, tree.text) == (CALL, "transpose"):
-        shape = outcome(tree.parts[0], amount)
-        return shape and (*shape[:-2], *shape[:-3:-1])
-    if tree.kind not in (SUM, PRODUCT):
-        return sizes(tree, amount)
-    shape, *others = (outcome(part, amount) or sizes(part, amount) for part in tree.parts[:8])
-    for sign, other in zip(tree.text, others, strict=False):
-        if shape is None or other is None:
-            return None
-        shape = _multiplied(shape, other) if tree.kind == PRODUCT and sign != "⊙" else None or _broadcast(shape, other)
+        turned = sizes(tree.parts[0], memory)
+        return turned and (*turned[:-2], *turned[:-3:-1])
+    shapes = operands(tree, memory)
+    shape = shapes[0] if shapes else None
+    for sign, other in zip(tree.text, shapes[1:], strict=False):
+        shape = shape and (_multiplied if tree.kind == PRODUCT and sign != "⊙" else _broadcast)(shape, other)
     return shape
 
 

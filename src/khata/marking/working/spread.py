@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from khata.graph import Node, Value, topological_order
 from khata.graph import operations as ops
+from khata.locale.numbers import Real
 
 Span = tuple[Value, Value]  # the least and the most that it may be
 
@@ -18,7 +20,7 @@ _RISING = frozenset({ops.total, ops.mean, ops.largest, ops.smallest, ops.cumsum}
 def spread(output: Node, loose: Mapping[Node, Span]) -> Span:
     """Push the spans of the loose leaves through the graph."""
     spans = dict(loose)
-    for node in topological_order(output) if loose else ():
+    for node in topological_order(output) if loose and output.op else ():
         if node.op and not spans.keys().isdisjoint(node.inputs):
             try:
                 spans[node] = _through(node, [spans.get(source) or (source.value,) for source in node.inputs])
@@ -27,8 +29,17 @@ def spread(output: Node, loose: Mapping[Node, Span]) -> Span:
     return spans.get(output) or (output.value, output.value)
 
 
+def around(size: Real, place: float) -> Span:
+    """What a number may have been before it was rounded or cut short at this place."""
+    return size - place / 2, size + place * (1 - 1e-6)
+
+
+def entries(value: Value) -> list[Any]:
+    return value.ravel().tolist() if type(value) is np.ndarray else [value]
+
+
 def hull(*values: Value) -> Span:
-    if any(type(value) is np.ndarray for value in values):
+    if np.ndarray in map(type, values):
         stacked = np.array(np.broadcast_arrays(*values), dtype=float)
         return stacked.min(0), stacked.max(0)
     return min(values), max(values)

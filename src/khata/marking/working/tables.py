@@ -1,70 +1,66 @@
 """The claims that a table makes across its cells: a heading's formula, a column of working, a row of totals."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from khata.marking.working.amounts import Amount, Way, is_name_like, key_of
-from khata.marking.working.certainty import Certainty
-from khata.marking.working.comparing import Setting, match
-from khata.marking.working.findings import Finding, failed
-from khata.marking.working.memory import Known, Memory
-from khata.marking.working.report import CARRIED, CHECKED, CONVENTION, RIGHT, WRONG, say
+from khata.marking.working.amounts import Amount
+from khata.marking.working.certainty import FAINT, LIKELY, NEVER, Certainty
+from khata.marking.working.comparing import Setting
+from khata.marking.working.findings import Finding, failed, held
+from khata.marking.working.hearing import Hearing
+from khata.marking.working.memory import Known, Memory, is_name_like, key_of
+from khata.marking.working.readings import match
+from khata.marking.working.report import CHECKED, UNCHECKED, WRONG
 from khata.marking.working.threads import Stated
+from khata.marking.working.ways import Way
+from khata.notation import vocabulary as words
 from khata.notation.measures import is_measure
 from khata.notation.parser import MEASURED, SUM, Tree
-from khata.notation.prose import Passage, Side
-from khata.notation.prose import vocabulary as words
+from khata.notation.prose import Passage
 from khata.notation.tokens import NAME
-
-if TYPE_CHECKING:
-    from khata.marking.working.reading import Heard
 
 MOST_COLUMNS = 24
 
-_BORDER = re.compile(r"(?<!\\)[|│┃]")
-_HEADING_UNIT = re.compile(r"[(\[](?:in )?([^()\[\]\s]{1,12})[)\]]\W*$|(%)|^\W*([KMGT]i?B|ms)\W*$")
-_WORKING = re.compile(r"(?i)working|calc|comput|formula|expression|arithmetic|how|math|হিসাব|সূত্র")
-
-
-def cells(passage: Passage) -> list[Passage]:
-    """The cells of a row in Markdown, LaTeX or tab-separated text; none if the passage is not a row."""
-    text = passage.text.rstrip()
-    if text.lstrip()[:1] in ("|", "│", "┃") and text[-1] in "|│┃" or text.count(" | ") > 1 and "=" not in text:
-        border = _BORDER
-    elif "\t" in text.lstrip("\t") and not re.search(r"\t\s*[=#≈]|[=≈]\s*\t", text):
-        border = re.compile(r"\t")
-    elif (
-        " & " in text
-        and text.endswith(("\\\\", "\\hline"))
-        and "matrix" not in text
-        and not re.search(r"&\s*(=|\\approx)", text)
-    ):
-        border = re.compile(r"(?<!\\)&")
-    else:
-        return []
-    edges = [-1, *(found.start() for found in border.finditer(text)), len(text)]
-    row = [Passage(passage.start + a + 1, text[a + 1 : b]) for a, b in zip(edges, edges[1:], strict=False)]
-    row = row[not row[0].text.strip() and border is _BORDER : len(row) - (not row[-1].text.strip())]
-    return row if len(row) > 1 else []
+_UNIT = re.compile(r"[(\[](?:in )?([^()\[\]\s]{1,12})[)\]]\W*(?:=|$)|(%)|^\W*([KMGT]i?B|ms)\W*$")
+_WORKING = re.compile(r"(?i)working|calc|comput|substitut|expression|arithmetic|হিসাব")
+_WORDS = re.compile(r"[^\s*$`:()|]+")
+_LAST_ROW = "₋1"  # m_{t-1} is the m_t of the row above
 
 
 class Cell:
-    def __init__(self, passage: Passage, heard: "Heard") -> None:
-        self.text, self.start = passage.text, passage.start
-        self.chain: Sequence[Side] = heard.chains[-1] if heard.chains else ()
-        self.words = set(re.findall(r"[^\s*:()|]+", passage.text.lower()))
+    def __init__(self, passage: Passage, heard: Hearing) -> None:
+        self.text, self.line = passage.text[:80], heard.memory.line
+        self.words = _WORDS.findall(self.text.lower())
+        self.chain = heard.chains[-1] if heard.chains else []
         thread = heard.threads[-1] if heard.threads else None
         self.amount = thread.amounts[0] if thread and thread.amounts and not thread.unread else None
-        self.is_value = bool(
-            self.amount and self.amount.written and not self.chain[0].before[:-1] and len(heard.chains) == 1
-        )
-        self.line = thread.memory.line if thread else 0
+        is_alone = len(heard.chains) == 1 and len(self.chain[0].before) < 2
+        self.value = self.amount if self.amount and self.amount.written and is_alone else None
+
+    @property
+    def name(self) -> str:
+        """What a heading calls its column: its first side, or failing that its last word before any remark."""
+        tree = self.chain[0].tree if self.chain else None
+        if tree:
+            return key_of(tree) if is_name_like(tree) else ""
+        return words.name_key(["", *_WORDS.findall(self.text.partition("(")[0])][-1])
+
+    @property
+    def formula(self) -> Tree | None:
+        tree = self.chain[-1].tree if self.chain else None
+        return tree if tree and tree.parts and any(part.kind == NAME for part in tree.walk()) else None
+
+    @property
+    def unit(self) -> str:
+        found = _UNIT.search(self.text)
+        return found[found.lastindex or 0] if found and is_measure(found[found.lastindex or 0]) else ""
 
 
 class _Claim(NamedTuple):
-    column: object
+    column: tuple[int, ...]
     finding: Finding
     is_announced: bool = False  # the heading says that the column holds working
 
@@ -84,175 +80,105 @@ class Table:
     def findings(self) -> list[Finding]:
         if not self.rows:
             return []
-        claims = list(self._under_headings(self.rows)) + list(self._across())
+        claims = [*self._under_headings(self.rows), *self._across()]
         if not claims and len(self.rows) <= MOST_COLUMNS:
-            claims = list(
-                self._under_headings([[cell for cell in column if cell] for column in zip_longest(*self.rows)])
-            )
-        agreeing: dict[object, int] = {}
+            claims += self._under_headings([[*filter(None, column)] for column in zip_longest(*self.rows)])
+        support: Counter[tuple[int, ...]] = Counter()
         for claim in claims:
-            agreeing[claim.column] = agreeing.get(claim.column, 0) + (
-                1 if claim.finding.verdict in CHECKED and claim.finding.verdict != WRONG else -1
-            )
+            support[claim.column] += -1 if claim.finding.verdict in (WRONG, UNCHECKED) else 1
         found = []
         for column, finding, is_announced in claims:
-            if finding.suspected and (agreeing[column] >= 0 or is_announced):
-                finding = finding.suspected
+            if finding.suspected and (support[column] >= 0 or is_announced):
+                finding = finding.suspected._replace(read_as=finding.read_as)
             found += [finding] if finding.verdict in CHECKED or is_announced else []
         return found + list(self._totals())
 
     def _under_headings(self, rows: list[list[Cell]]) -> Iterator[_Claim]:
         """A heading such as g² or `m = 0.9m + 0.1g` is worked out from the other cells of each row."""
-        headings, memory = rows[0], self.memory
-        names = [_heading_name(cell) for cell in headings]
-        formulas = [_heading_formula(cell) for cell in headings]
-        if not any(formulas):
+        headings, names = rows[0], self.memory.names
+        if len(rows) > 1 and len(headings) == len(rows[1]) + 1:  # a title stands before the headings
+            headings = headings[1:]
+        columns = [(heading, heading.name, heading.formula) for heading in headings]
+        if not any(formula for *_, formula in columns):
             return
-        outer = {key: memory.names.get(key) for name in names if name for key in (name, name + "₋1") if key in memory}
+        keys = [key for _, name, _ in columns for key in (name, name + _LAST_ROW)]
+        outside = {key: names[key] for key in keys if key in names}
         for row in rows[1:]:
-            for name, cell, formula in zip(names, row, formulas, strict=False):
-                if name and name + "₋1" not in outer and name in memory and row is not rows[1]:
-                    memory.bind(name + "₋1", memory.names[name])
-                if name and not formula:
-                    memory.bind(name, self._known(cell))
-            for at, (name, cell, formula) in enumerate(zip(names, row, formulas, strict=False)):
-                if formula and name and name == key_of(formula.tree or _NOTHING):
-                    memory.names.pop(name, None)
-                left = Amount.of(formula.tree, memory) if formula and cell.is_value else None
-                if left and left.used and formula:
-                    yield _Claim(("heading", at), self._judged(left, str(formula), cell, headings[at]))
-                if name and formula:
-                    memory.bind(name, self._known(cell))
-        for name in filter(None, names):
-            memory.names.pop(name, None)
-        memory.names.update(outer)
+            names.update(
+                {name: self._known(cell) for (_, name, formula), cell in zip(columns, row, strict=False) if not formula}
+            )
+            for at, ((heading, name, formula), cell) in enumerate(zip(columns, row, strict=False)):
+                if formula and name == key_of(formula):
+                    names.pop(name, None)
+                if cell.value and (left := Amount.of(formula, self.memory)) and left.used:
+                    yield _Claim((at,), self._judged(left, str(heading.chain[-1]), cell.value, cell, heading))
+                names[name] = self._known(cell)
+            names.update({name + _LAST_ROW: names.get(name) for _, name, _ in columns})
+        for key in keys:
+            names.pop(key, None)
+        names.update(outside)
 
     def _known(self, cell: Cell) -> Known | None:
-        amount = cell.amount
-        return amount and Known(amount.value, *amount.span, cell.line, amount.unit, amount.tainted, self.memory.part)
+        if (amount := cell.amount) is None:
+            return None
+        return Known(amount.value, *amount.span, cell.line, amount.unit, amount.tainted, self.memory.part)
 
     def _across(self) -> Iterator[_Claim]:
         """A cell of working is followed by its value."""
-        headings = self.rows[0]
         for row in self.rows:
-            label = tuple(words.word_key(word) for word in re.findall(r"[^\s*:()|$`]+", row[0].text)[:6])
-            for at, cell in enumerate(row[:-1]):
-                later = [n for n in range(at + 1, len(row)) if row[n].is_value]
-                if (
-                    not later
-                    or not cell.amount
-                    or cell.amount.written
-                    or not (cell.amount.numbers or cell.amount.tree.parts)
-                ):
+            headings = self.rows[0] if len(self.rows[0]) == len(row) else row
+            values = [(n, cell.value) for n, cell in enumerate(row) if cell.value]
+            for at, cell in enumerate(row):
+                left, later = cell.amount, [(n, value) for n, value in values if n > at]
+                if not (later and left and left.tree.parts) or left.written:
                     continue
-                left, claimed = cell.amount, str(cell.chain[-1])
                 tries = [
-                    (n, self._judged(left, claimed, row[n], headings[n] if n < len(headings) else row[n]))
-                    for n in later
+                    (self._judged(left, str(cell.chain[-1]), value, row[n], headings[n]), n, value)
+                    for n, value in later
                 ]
-                n, finding = next((pair for pair in tries if pair[1].verdict in (RIGHT, CARRIED, CONVENTION)), tries[0])
-                yield _Claim(
-                    ("across", at, n),
-                    finding,
-                    at < len(headings) and bool(_WORKING.search(headings[at].text)) and len(later) == 1,
-                )
-                if finding.verdict in CHECKED and (amount := row[n].amount):
-                    self.stated.append(Stated(amount, amount.span, label, left, False))
-            self._name_row(row)
-
-    def _name_row(self, row: list[Cell]) -> None:
-        name, values = _heading_name(row[0]), [cell for cell in row[1:] if cell.is_value]
-        if name and len(values) == 1 and (known := self._known(values[0])):
-            self.memory.bind(name, known._replace(part=-1))
+                finding, n, value = min(tries, key=lambda each: each[0].verdict in (WRONG, UNCHECKED))
+                yield _Claim((at, n), finding, len(later) == 1 and bool(_WORKING.search(headings[at].text)))
+                if finding.verdict in CHECKED:
+                    self.stated.append(Stated(value, value.span, tuple(row[0].words), left))
+            if len(values) == 1 and values[0][0] and (known := self._known(row[values[0][0]])):
+                self.memory.names[row[0].name] = known._replace(part=-1)
 
     def _totals(self) -> Iterator[Finding]:
         first = 1
         for at, row in enumerate(self.rows):
             if (
-                words.TOTALS.isdisjoint(row[0].words)
-                or at < 3
+                at < 3
+                or words.TOTALS.isdisjoint(row[0].words)
                 or any(cell.amount and not cell.amount.written for cell in row)
             ):
                 continue
+            sure = LIKELY if first == 1 and len(row[0].words) < 3 else FAINT
             for n, cell in enumerate(row):
-                above = [
-                    other[n].amount.tree
-                    for other in self.rows[first:at]
-                    if n < len(other) and other[n].is_value and other[n].amount
-                ]  # type: ignore[union-attr]
-                if cell.is_value and len(above) > 1:
-                    tree = Tree(SUM, "+" * (len(above) - 1), above, above[0].start, above[-1].end)
-                    left = Amount.of(tree, self.memory)
-                    finding = left and self._judged(
-                        left,
-                        " + ".join(
-                            str(other[n].chain[-1])
-                            for other in self.rows[first:at][:20]
-                            if n < len(other) and other[n].is_value
-                        ),
-                        cell,
-                        cell,
-                        Certainty.LIKELY if first == 1 and len(row[0].words) < 3 else Certainty.FAINT,
-                    )
-                    yield from [finding] if finding and finding.verdict in CHECKED else []
+                above = [other[n] for other in self.rows[first:at] if len(other) == len(row) and other[n].value]
+                parts = [each.value.tree for each in above if each.value]
+                tree = Tree(SUM, "+" * (len(parts) - 1), parts, parts[0].start, parts[-1].end) if parts[1:] else None
+                if cell.value and (left := Amount.of(tree, self.memory)):
+                    claimed = " + ".join(str(each.chain[-1]) for each in above[:MOST_COLUMNS])
+                    finding = self._judged(left, claimed, cell.value, cell, None, sure)
+                    yield from [finding] if finding.verdict in CHECKED else []
             first = at + 1
 
     def _judged(
-        self, left: Amount, claimed: str, cell: Cell, heading: Cell, sure: Certainty = Certainty.FAINT
+        self, left: Amount, claimed: str, right: Amount, cell: Cell, heading: Cell | None, sure: Certainty = FAINT
     ) -> Finding:
-        right = cell.amount
-        assert right is not None
-        rights, tree = [right], right.tree
-        unit = next(filter(None, (found := _HEADING_UNIT.search(heading.text[-40:])) and found.groups() or ()), "")
-        if unit and is_measure(unit) and not right.measures and heading is not cell:
-            rights = [
-                *filter(None, [Amount.of(Tree(MEASURED, unit, (tree,), tree.start, tree.end), self.memory)]),
-                right,
-            ]
-        rough = "≈" in cell.text or "~" in cell.text or "approx" in cell.text
-        setting = Setting(rough, not words.SCORES.isdisjoint(heading.words))
-        lefts = [left, *filter(None, [left.read(Way.FRESH)] if sure is Certainty.LIKELY else [])]
-        read_as = f"{claimed} = {cell.chain[-1]}"
-        if not (matched := match(lefts, rights, setting)):
-            finding = failed(left, rights[0], claimed, Certainty.NEVER if left.doubtful else sure, setting)
-            if finding.verdict == WRONG or finding.suspected:
-                self.memory.note_result(
-                    right.numbers[0].text, Known(0, *(float(right.numbers[0].text),) * 2, cell.line, None, True)
-                )
-            return finding._replace(
-                read_as=read_as, suspected=finding.suspected and finding.suspected._replace(read_as=read_as)
-            )
-        if matched.convention:
-            return Finding(CONVENTION, tree.start, tree.end, say(matched.convention), read_as=read_as)
-        self.memory.latest.append(Known(left.value, *left.span, cell.line))
-        return Finding(
-            CARRIED
-            if left.tainted or any(self.memory.results.get(number.text, _CLEAN).tainted for number in left.numbers)
-            else RIGHT,
-            tree.start,
-            tree.end,
-            read_as=read_as,
-        )
-
-
-_NOTHING = Tree(NAME, "", (), 0, 0)
-_CLEAN = Known(0, 0, 0, 0)
-
-
-def _heading_name(cell: Cell) -> str | None:
-    tree = cell.chain[0].tree if cell.chain else None
-    if tree and is_name_like(tree):
-        return key_of(tree)
-    alone = (
-        re.fullmatch(r"[\s*$`]*(?:\w+ )*?([^\s*$`()]+)[\s*$`]*(?:\(.*\))?[\s*]*", cell.text[:80])
-        if not cell.chain
-        else None
-    )
-    return words.name_key(alone[1]) if alone else None
-
-
-def _heading_formula(cell: Cell) -> Side | None:
-    side = cell.chain[-1] if cell.chain else None
-    return (
-        side if side and side.tree and side.tree.parts and any(part.kind == NAME for part in side.tree.walk()) else None
-    )
+        memory, tree, rights = self.memory, right.tree, [right]
+        if heading and heading is not cell and heading.unit and not right.measures:
+            rights[:0] = filter(None, [Amount.of(Tree(MEASURED, heading.unit, (tree,), tree.start, tree.end), memory)])
+        is_rough = any(sign in cell.text for sign in ("≈", "~", "approx"))
+        setting = Setting(is_rough, score=heading is not None and not words.SCORES.isdisjoint(heading.words))
+        lefts = [left, *filter(None, [None if heading else left.read(Way.FRESH)])]
+        if found := match(lefts, rights, setting):
+            memory.latest.append(Known(left.value, *left.span, cell.line))
+            earlier = (memory.results.get(number.text) for number in left.numbers)
+            finding = held(found, left.tainted or any(known.tainted for known in earlier if known))
+        else:
+            finding = failed(left, rights[0], claimed, NEVER if left.doubtful else sure, setting)
+            if finding.verdict == WRONG:
+                digits = right.numbers[0].text
+                memory.note_result(digits, float(digits), float(digits), tainted=True)
+        return finding._replace(read_as=f"{claimed} = {cell.chain[-1]}")

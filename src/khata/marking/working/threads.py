@@ -5,23 +5,20 @@ import operator
 from typing import NamedTuple
 
 from khata.marking.agreement import last_place
-from khata.marking.working.amounts import Amount, around, is_name_like, key_of
-from khata.marking.working.certainty import Certainty, certainty
-from khata.marking.working.comparing import Match, Setting, entries, match
-from khata.marking.working.findings import Finding, failed
-from khata.marking.working.memory import Known, Memory
-from khata.marking.working.report import CARRIED, CONVENTION, RIGHT, UNCHECKED, WRONG, say
-from khata.marking.working.spread import Span, hull
+from khata.marking.working.amounts import MOST_ENTRIES, Amount
+from khata.marking.working.certainty import FAINT, SURE, Certainty, certainty
+from khata.marking.working.comparing import Setting
+from khata.marking.working.findings import Finding, failed, held
+from khata.marking.working.memory import Known, Memory, is_name_like, key_of
+from khata.marking.working.readings import Match, match
+from khata.marking.working.report import CARRIED, RIGHT, UNCHECKED, WRONG, say
+from khata.marking.working.spread import Span, around, entries, hull
+from khata.notation import vocabulary as words
 from khata.notation.parser import LIST, SUM, Tree
-from khata.notation.prose import Link, Side
-from khata.notation.prose import vocabulary as words
+from khata.notation.prose import EQUALITIES, Link, Side
 from khata.notation.tokens import NAME, NUMBER
 
-MOST_REMEMBERED = 64  # entries of one result
-
-_EQUALITIES = (Link.EQUALS, Link.ROUGHLY)
-_ORDERS = {Link.LESS: operator.lt, Link.AT_MOST: operator.le, Link.MORE: operator.gt, Link.AT_LEAST: operator.ge}
-_RENEWED = ("new", "next", "updated", "'")
+ORDERS = {Link.LESS: operator.lt, Link.AT_MOST: operator.le, Link.MORE: operator.gt, Link.AT_LEAST: operator.ge}
 
 
 class Stated(NamedTuple):
@@ -40,229 +37,172 @@ class Thread:
 
     def __init__(self, memory: Memory, first: Side) -> None:
         self.memory, self.part = memory, memory.part
-        self.labels = tuple(word for word in first.before if word != ":")
+        self.labels = [word for word in first.before if word != ":"]
         self.names: list[Tree] = []
-        self.is_named_surely = not first.before or first.before[-1] in words.OPENERS or first.before[-1] == ":"
+        self.names_surely = not first.before or first.before[-1] == ":" or first.before[-1] in words.OPENERS
         self.side: Side | None = None  # the last that could be worked out
         self.amounts: list[Amount] = []  # that side's, in each way of parsing it
+        self.span: Span = (0, 0)  # where the chain's unrounded value lies
         self.work: Amount | None = None  # the first side with any arithmetic in it
-        self.span: Span = (0, 0)
+        self.unread: Side | None = None  # a side since the last, that could not be worked out
         self.links = 0
-        self.unread: Side | None = None  # a side since then that could not be worked out
-        self.tainted = self.rough = self.confirmed = False
+        self.tainted = self.rough = False
         self.stated: list[Stated] = []
 
     @property
-    def called(self) -> tuple[str, ...]:
-        return (*self.labels, *(name.text.lower() for name in self.names[:4]))
+    def has_result(self) -> bool:
+        return bool(self.amounts and self.amounts[0].written and not self.unread)
 
     def resumed(self) -> "Thread":
         """A copy to carry on with, since a line may be read more than once."""
         thread = copy.copy(self)
-        thread.names, thread.amounts, thread.stated = list(self.names), list(self.amounts), []
+        thread.names, thread.stated = list(self.names), []
         return thread
 
-    def add(self, side: Side, setting: Setting, limit: Certainty = Certainty.SURE) -> Finding | None:
+    def add(self, side: Side, setting: Setting, limit: Certainty = SURE) -> Finding | None:
         """Take the next side. The finding is on its link to the last, if that makes a claim."""
-        tree, memory = side.tree, self.memory
-        if tree and self.side is None and not self.unread and self._is_given_value(tree, side):
-            self.names.append(tree)
+        if side.tree and self._is_name(side.tree, side.link):
+            self.names.append(side.tree)
             return None
-        amounts = [amount for each in (tree, *side.others) if (amount := Amount.of(each, memory))]
-        if not amounts or (
-            tree and tree.kind == NAME and self.side and side.link in _EQUALITIES and not self.amounts[0].used
-        ):
+        amounts = [amount for tree in (side.tree, *side.others) if (amount := Amount.of(tree, self.memory))]
+        if not amounts:
             return self._pass_over(side)
         before, self.side = self.side, side
         if before is None:
             return self._begin(side, amounts)
-        if side.link in _ORDERS or side.link is Link.DIFFERS:
+        if side.link in ORDERS or side.link is Link.DIFFERS:
             return self._compare(side, amounts, limit)
-        setting = setting._replace(rough=side.link is Link.ROUGHLY or not words.ROUGHLY.isdisjoint(side.before))
-        found = match(self.amounts, amounts, setting) or self._from_the_start(amounts, setting)
-        if found:
-            return self._accept(side, found, setting)
-        left, right = self.amounts[0], amounts[0]
-        sure = min(limit, certainty(before, left, side, right, not self.links), self._limit(before, left, right))
-        finding = failed(left, right, str(before), sure, setting)
-        if finding.verdict == WRONG:
-            self.tainted = True
-            self._move_to(
-                amounts,
-                hull(*left.span, right.value) if left.node.shape == right.node.shape else right.span,
-                is_wrong=True,
-            )
-            return finding
-        is_label = left.written and not self.links
-        if side.link in (Link.COMMENT, Link.ECHO):
-            self.side = before
-        else:
-            self._start_afresh(amounts, doubt=side.link in _EQUALITIES and not left.written)
-        return finding if side.link in _EQUALITIES and not is_label else finding._replace(verdict="")
+        if found := match(self.amounts, amounts, setting) or self._from_the_start(amounts, setting):
+            return self._accept(found, amounts, setting)
+        return self._reject(before, side, amounts, setting, FAINT if self.unread and limit else limit)
 
-    def _is_given_value(self, tree: Tree, side: Side) -> bool:
-        if side.link not in (Link.NONE, Link.ARROW):
-            return tree.kind == NAME and key_of(tree) not in self.memory and tree.text not in ("e", "π", "pi")
-        if tree.kind == LIST:
+    def _is_name(self, tree: Tree, link: Link) -> bool:
+        """Whether a side is being given the chain's value, and has none of its own to compare."""
+        is_first = self.side is None and not self.unread
+        if link in EQUALITIES:
+            if tree.kind != NAME or tree.text in ("e", "π", "pi"):
+                return False
+            return key_of(tree) not in self.memory.names or not (is_first or not self.amounts or self.amounts[0].used)
+        if not is_first or link not in (Link.NONE, Link.ARROW):
+            return False
+        if tree.kind in (NAME, LIST):
             return all(part.kind == NAME for part in tree.parts)
-        return tree.kind == NAME or (
-            is_name_like(tree) and (key_of(tree) in self.memory or not Amount.of(tree, self.memory))
-        )
+        return is_name_like(tree) and (key_of(tree) in self.memory.names or not Amount.of(tree, self.memory))
 
     def _pass_over(self, side: Side) -> Finding | None:
-        if side.tree and side.tree.kind == NAME and side.link in _EQUALITIES:
-            self.names.append(side.tree)
-            return None
-        if side.link not in _EQUALITIES and side.link is not Link.NONE:
-            if side.link is not Link.COMMENT:
-                self._start_afresh([], doubt=False)
-            return None
-        self.unread = side
-        if self.side and any(token.kind == NUMBER for token in side.tokens) and side.tree is None:
-            return Finding(UNCHECKED, side.start, side.end, say("unread"))
+        if side.link in EQUALITIES or not side.link:
+            self.unread = side
+            if self.side and side.tree is None and any(token.kind == NUMBER for token in side.tokens):
+                return Finding(UNCHECKED, side.start, side.end, say("unread"))
+        elif side.link not in (Link.COMMENT, Link.ECHO):
+            self._start_afresh([])
         return None
 
     def _begin(self, side: Side, amounts: list[Amount]) -> Finding | None:
         unread = self.unread
-        self._move_to(amounts, amounts[0].span, is_result=False)
+        self._move_to(amounts, amounts[0].span)
         if unread and amounts[0].written and side.link is not Link.ARROW:
             return Finding(UNCHECKED, unread.start, unread.end, say("no-values" if unread.tree else "unread"))
         return None
 
-    def _limit(self, before: Side, left: Amount, right: Amount) -> Certainty:
-        if self.unread:
-            return Certainty.FAINT
-        if before.lead and self.memory.latest and self.memory.latest[-1].line < self.memory.line - 1:
-            return Certainty.LIKELY
-        if left.used and not right.written and self._is_renewed(left, right):
-            return Certainty.NEVER
-        return Certainty.SURE
-
-    def _is_renewed(self, left: Amount, right: Amount) -> bool:
-        """Whether a number put in for a name is one that has come up since, and so may be the name's new value."""
-        own, put = left.operands, right.operands
-        stale = [known.line for _, known in left.used if abs(entries(known.value)[0]) not in put]
-        since = min(stale, default=self.memory.line)
-        return any(self.memory.seen.get(size, 0) > since for size in put - own)
-
     def _from_the_start(self, amounts: list[Amount], setting: Setting) -> Match | None:
         """A side that fits the chain's first expression is right, whatever became of the sides between."""
-        return match([self.work], amounts, setting) if self.work and self.work is not self.amounts[0] else None
+        work = self.work
+        is_short = work is not None and len(work.numbers) + len(work.used) <= MOST_ENTRIES
+        return match([work], amounts, setting) if work and is_short and work is not self.amounts[0] else None
 
-    def _accept(self, side: Side, found: Match, setting: Setting) -> Finding:
-        left, right = found.left, found.right
+    def _accept(self, found: Match, amounts: list[Amount], setting: Setting) -> Finding:
+        left, right, side = found.left, found.right, self.side
         self.tainted |= left.tainted or right.tainted
         self.rough |= setting.rough
-        self.confirmed = True
-        if found.is_value and not right.ways and right.node.shape == left.node.shape:
-            span = hull(right.value, *(end * found.factor for end in left.span))
-        elif found.is_value and right.written and not left.node.ndim:
-            per_unit = Amount(right.tree, self.memory).value / right.value if right.value else 1
-            span = hull(right.value * per_unit, *(end * found.factor * per_unit for end in left.span))
-            right = Amount(right.tree, self.memory)
-        else:
-            right = Amount.of(right.tree, self.memory) or right
-            span = right.span
+        if side and side.link is Link.COMMENT and left.tree is not self.amounts[0].tree:
+            return held(found, self.tainted)  # it gives one part of the code's value
+        plain = next(amount for amount in amounts if amount.tree is right.tree)
         if not found.is_value:
             self.work = None
-        others = [] if found.is_value else [tail for tail in [_last_term(right)] if tail]
-        self._move_to([right, *others, *filter(None, (Amount.of(tree, self.memory) for tree in side.others))], span)
-        if found.convention:
-            return Finding(CONVENTION, side.start, side.end, say(found.convention))
-        return Finding(CARRIED if self.tainted else RIGHT, side.start, side.end)
+            last_term = Amount.of(plain.tree.parts[-1], self.memory) if plain.tree.kind == SUM else None
+            self._move_to([plain, *filter(None, [last_term])], plain.span)  # 2×3 = 6 + 4×5 = 20 speaks of 4×5 alone
+        elif left.node.shape != right.node.shape or (right.ways and (right.node.ndim or not right.written)):
+            self._move_to([plain], plain.span)
+        else:
+            factor = found.factor * (plain.value / right.value if right.ways and right.value else 1)
+            low, high = left.span if factor == 1 else (end * float(factor) for end in left.span)
+            self._move_to([plain], hull(plain.value, low, high))
+        self._remember(plain)
+        return held(found, self.tainted)
+
+    def _reject(
+        self, before: Side, side: Side, amounts: list[Amount], setting: Setting, limit: Certainty
+    ) -> Finding | None:
+        left, right = self.amounts[0], amounts[0]
+        sure = min(limit, certainty(before, left, side, right, not self.links))
+        finding = failed(left, right, str(before), sure, setting)
+        if finding.verdict == WRONG:  # later lines may go on from either value
+            self.tainted, self.links = True, self.links + 1
+            self._move_to(amounts, hull(*left.span, right.value) if left.node.shape == right.node.shape else right.span)
+            for digits, _, tree in (right.written or ())[:MOST_ENTRIES]:
+                size, place = abs(float(digits)), 0 if tree.text.isdigit() else last_place(digits)
+                if len(tree.text) > 1:
+                    self.memory.note_result(tree.text, *around(size, place), tainted=True)
+            return finding
+        is_claim = side.link in EQUALITIES and (self.links or not left.written)
+        if side.link in (Link.COMMENT, Link.ECHO):
+            self.side = before
+        else:
+            self.names_surely &= not is_claim or bool(left.written)
+            self._start_afresh(amounts)
+        return finding if is_claim else None
 
     def _compare(self, side: Side, amounts: list[Amount], limit: Certainty) -> Finding | None:
-        left, right, was_number = self.amounts[0], amounts[0], not self.amounts[0].used
-        span = self.span
-        self._start_afresh(amounts, doubt=False)
+        left, right, span = self.amounts[0], amounts[0], self.span
+        self._start_afresh(amounts)
         if side.link is Link.DIFFERS or left.node.ndim or right.node.ndim or left.doubtful or right.doubtful:
             return None
-        if any(_ORDERS[side.link](mine, theirs) for mine in span for theirs in right.span):
+        if any(ORDERS[side.link](mine, theirs) for mine in span for theirs in right.span):
             return Finding(CARRIED if self.tainted else RIGHT, side.start, side.end)
-        plain = was_number and not (right.used or left.measures or right.measures or side.cut or side.after)
-        verdict = WRONG if plain and limit is Certainty.SURE else ""
-        return Finding(verdict, side.start, side.end, say("not-ordered", sign=side.link.value), "comparison")
+        if limit < SURE or left.used or right.used or left.measures or right.measures or side.cut or side.after:
+            return None
+        return Finding(WRONG, side.start, side.end, say("not-ordered", sign=side.link.value), "comparison")
 
-    def _start_afresh(self, amounts: list[Amount], doubt: bool) -> None:
+    def _start_afresh(self, amounts: list[Amount]) -> None:
         """What follows is not the same value, so the names keep the one that they have."""
-        self.is_named_surely &= not doubt
         self.settle()
-        self.names, self.labels, self.work, self.links, self.unread = [], (), None, 0, None
+        self.names, self.labels, self.work, self.links, self.unread = [], [], None, 0, None
         if amounts:
-            self._move_to(amounts, amounts[0].span, is_result=False)
+            self._move_to(amounts, amounts[0].span)
         else:
             self.side, self.amounts = None, []
 
-    def _move_to(self, amounts: list[Amount], span: Span, is_result: bool = True, is_wrong: bool = False) -> None:
-        amount = amounts[0]
+    def _move_to(self, amounts: list[Amount], span: Span) -> None:
         self.amounts, self.span, self.unread = amounts, span, None
-        self.links += is_result
-        self.tainted |= amount.tainted
-        if self.work is None and not amount.written:
-            self.work = amount
-        if is_result and amount.written and len(amount.written) <= MOST_REMEMBERED:
-            self._remember(amount, is_wrong)
-            self.amounts[0] = Amount.of(amount.tree, self.memory, amount.ways) or amount
+        self.tainted |= amounts[0].tainted
+        if self.work is None and not amounts[0].written:
+            self.work = amounts[0]
 
-    def _remember(self, amount: Amount, is_wrong: bool) -> None:
+    def _remember(self, result: Amount) -> None:
         """Later uses of these digits stand for the unrounded value. Small counts turn up too often to be traced."""
-        assert amount.written
-        for (digits, scale, tree), *ends in zip(amount.written, *map(entries, self.span), strict=True):
+        self.links += 1
+        if not result.written or len(result.written) > MOST_ENTRIES:
+            return
+        result.span = self.span
+        for (digits, scale, tree), low, high in zip(result.written, *map(entries, self.span), strict=True):
+            is_small_count = len(tree.text) < 3 and tree.text.isdigit() and not self.rough and scale == 1
+            ends = (digits, digits) if is_small_count else (low / scale, high / scale)
             if len(tree.text) > 1:
-                size = abs(float(digits))
-                low, high = hull(size, *(float(end / scale) * (-1 if digits < 0 else 1) for end in ends))
-                if is_wrong:
-                    low, high = around(size, last_place(digits)) if not tree.text.isdigit() else (size, size)
-                elif tree.text.isdigit() and not self.rough and scale == 1 and len(tree.text) < 3:
-                    low = high = size
-                self.memory.note_result(tree.text, Known(size, low, high, self.memory.line, None, self.tainted))
+                self.memory.note_result(tree.text, *hull(abs(float(ends[0])), abs(float(ends[1]))), self.tainted)
 
     def settle(self) -> None:
         """Give the names the chain's value as it now stands."""
-        memory = self.memory
-        if not self.amounts:
-            for name in self.names:
-                for part in name.parts if name.kind == LIST else [name]:
-                    memory.bind(key_of(part), None)
-            return
-        amount, (low, high) = self.amounts[0], self.span
-        sure = self.is_named_surely and not (
-            amount.doubtful
-            or self.unread
-            or (self.side and self.side.cut)
-            or (len(self.amounts) > 1 and not self.confirmed)
-        )
-        known = Known(amount.value, low, high, memory.line, amount.unit, self.tainted, memory.part if sure else -1)
-        if self.names or self.work or not self.labels:
-            memory.latest.append(known)
+        memory, known = self.memory, None
+        if self.amounts and self.side:
+            amount = self.amounts[0]
+            is_doubted = amount.doubtful or self.unread or self.side.cut or len(self.amounts) > 1
+            part = memory.part if self.names_surely and not is_doubted else -1
+            known = Known(amount.value, *self.span, memory.line, amount.unit, self.tainted, part)
+            if self.names or self.work or not self.labels:
+                memory.latest.append(known)
+            is_named = bool(self.names) or self.side.link in (*EQUALITIES, Link.ARROW)
+            labels = (*self.labels, *map(key_of, self.names))
+            self.stated.append(Stated(amount, self.span, labels, self.work, self.rough, is_named))
         for name in self.names:
-            self._bind(name, known)
-        is_named = bool(self.names or (self.side and self.side.link in (*_EQUALITIES, Link.ARROW)))
-        self.stated.append(
-            Stated(amount, self.span, (*self.labels, *map(key_of, self.names)), self.work, self.rough, is_named)
-        )
-
-    def _bind(self, name: Tree, known: Known) -> None:
-        if name.kind != LIST:
-            key = key_of(name)
-            self.memory.bind(key, known)
-            for mark in _RENEWED:
-                self.memory.doubt(
-                    key.removesuffix(mark)
-                    if key.endswith(mark)
-                    else key.removeprefix(mark)
-                    if key.startswith(mark)
-                    else ""
-                )
-            return
-        unpacks = getattr(known.value, "shape", ())[:1] == (len(name.parts),)
-        for n, part in enumerate(name.parts):
-            value, low, high = (
-                (each[n] if each.ndim > 1 else each.tolist()[n] for each in known[:3]) if unpacks else (0, 0, 0)
-            )
-            self.memory.bind(key_of(part), known._replace(value=value, low=low, high=high) if unpacks else None)
-
-
-def _last_term(amount: Amount) -> Amount | None:
-    """After `2×3 = 6 + 4×5`, the next = may speak of the 4×5 alone."""
-    return Amount.of(amount.tree.parts[-1], amount.memory) if amount.tree.kind == SUM else None
+            memory.bind(name, known)

@@ -1,23 +1,33 @@
-"""Cut a working into passages: a line each, except where an expression runs on over several."""
+"""Cut a working into passages: a line each, except where an expression runs on over several, and a table's cells."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 MOST_LINES = 40  # that one open bracket may join
 
 _LEAD = re.compile(
-    r"""(?P<indent>[ \t]*) (?P<prompt>>>>|In\ ?\[\d*\]:)? (?:Out\ ?\[\d*\]:|>+\ |\#+\ |//\ )?\s*
-        (?P<bullet>[-*+•–▪◦]\s+)? (?:\*\*)?
-        (?: (?P<part>(?:\d{1,2}\.?\ ?)?\((?:[a-h]|[ivx]{1,4}|[ক-ঙ])\)(?!\s*[-+*/^=×(])|(?:[a-h]|[ivx]{1,4}|[ক-ঙ])[.)।](?=[\s*])
-              | (?i:part|question|problem|example|exercise|case|task|q|প্রশ্ন)\ ?\(?(?:\d{1,2}[a-h]?|[a-hক-ঙ])\)?(?:[.:)।](?!\d)|\s*$))
-          | (?:\(\d{1,2}\)(?!\s*[-+*/^=×(])|\d{1,2}[.)।])(?=[\s*]) )?""",
+    r"""(?P<indent>[ \t]*+)
+        (?P<prompt>>>>|In\ ?\[\d*\]:)? (?:Out\ ?\[\d*\]:|>++\ |\#++\ |//\ )? \s*+
+        (?: (?P<sign>\+\s++|[-*]\s++(?=[\d(])) (?!\d\d?[.)]\s) | [-*+•–▪◦]\s++ )?
+        (?P<bold>\*\*)?
+        (?: (?P<part> (?:\d\d?\.?\ ?)? \((?:[a-h]|[ivx]{1,4}|[ক-ঙ])\) (?!\s*[-+*/^=×(](?!\*))
+                    | (?:[a-h]|[ivx]{1,4}|[ক-ঙ]) [.)।] (?=[\s*])
+                    | (?i:part|question|problem|example|exercise|case|task|q|প্রশ্ন) \ ?
+                      \(? (?:\d\d?[a-h]?|[a-hক-ঙ]) \)? (?:[.:)।](?!\d)|\s*$) )
+          | (?P<item> \(\d\d?\) (?!\s*[-+*/^=×(]) | \d\d?[.)।] ) (?=[\s*]) )?""",
     re.VERBOSE,
 )
-_RUNS_ON = re.compile(r"(?:[\d)\w] ?[+×=≈]|\d [-−*/x]|[)\]\w′²] [−/·⊙⊗]|[)\]][·×/]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
+_RUNS_ON = re.compile(r"(?:[\w)] ?[+×=≈]|\d [-−*/x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\begin\{.?matrix"), re.compile(r"[)\]]|\\end\{.?matrix")
-_PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\includegraphics", "% ", "```")
 _DISPLAY = re.compile(r"\\[\[\]()]")
+_PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\includegraphics", "% ", "```")
+
+_BARS, _TABS, _AMPERSANDS = re.compile(r"(?<!\\)[|│┃]"), re.compile(r"\t"), re.compile(r"(?<!\\)&")
+_WIDE_GAPS = re.compile(r"(?<=\S) {2,}")
+_ALIGNS_RELATION = re.compile(r"[\t&] *(?:[=#≈]|\\approx)|[=≈] *\t")
+_ANY_LINK = re.compile(r"[=≈#→<>≤≥]|//")
 
 
 class Passage(NamedTuple):
@@ -26,31 +36,32 @@ class Passage(NamedTuple):
     start: int
     text: str
     new_part: bool = False  # (b), Question 2 or a heading: names may now take new values
-    bullet: bool = False  # it opens with -, * or +, which may be a sign or only a bullet
     prompt: bool = False  # typed at a Python prompt, so the next line may be its value
     indent: int = 0
 
 
 def passages(lines: list[str]) -> Iterator[Passage]:
-    """The passages of lines that each end in one character, which is not given."""
+    """The passages of a working's lines, placed as if one character ended each line."""
     depths = [_depth(line) for line in lines]
     start = at = 0
     while at < len(lines):
         end = _last_line(lines, depths, at) + 1
         text = lines[at] if end == at + 1 else "\n".join(lines[at:end])
-        if text and not text.isspace() and not text.startswith(_PREAMBLE):
+        if text.strip() and not text.startswith(_PREAMBLE):
             lead = _LEAD.match(text)
             assert lead is not None
-            signed = bool(lead["bullet"]) and lead["bullet"][0] in "-*+" and lead.end("bullet") == lead.end()
-            signed = signed and (
-                lead["bullet"][0] == "+" or text[lead.end() : lead.end() + 1] in tuple("0123456789(০১২৩৪৫৬৭৮৯")
-            )
-            skip = lead.start("bullet") if signed else lead.end() if lead.end() > lead.end("indent") else 0
-            if not signed and text[max(skip - 2, 0) : skip] == "**":
-                skip -= 2
-            new_part = bool(lead["part"]) or text.startswith(("##", "---"))
-            yield Passage(start + skip, text[skip:], new_part, signed, bool(lead["prompt"]), len(lead["indent"]))
+            skip, new_part = _after_marker(lead), bool(lead["part"]) or text.startswith("##")
+            yield Passage(start + skip, text[skip:], new_part, bool(lead["prompt"]), lead.end("indent"))
         start, at = start + len(text) + 1, end
+
+
+def _after_marker(lead: re.Match[str]) -> int:
+    """A bullet that may be a sign stays, and so do the stars that open bold text."""
+    if lead["part"] or lead["item"]:
+        return lead.end()
+    if lead["sign"] or lead["bold"]:
+        return lead.start("sign" if lead["sign"] else "bold")
+    return lead.end() if lead.end() > lead.end("indent") else 0
 
 
 def _depth(line: str) -> int:
@@ -64,14 +75,36 @@ def _last_line(lines: list[str], depths: list[int], first: int) -> int:
     depth = 0
     for at in range(first, min(first + MOST_LINES, len(lines))):
         depth += depths[at]
-        if not lines[at].strip():
+        if not lines[at] or lines[at].isspace():
             break
-        if depth <= 0 and not (at + 1 < len(lines) and _runs_on(lines[at], lines[at + 1].strip())):
+        if depth <= 0 and not (at + 1 < len(lines) and _runs_on(lines[at][-16:], lines[at + 1][:80].strip())):
             return at
     return first
 
 
-def _runs_on(line: str, following: str) -> bool:
-    if following.startswith(("\\begin{bmatrix", "\\begin{pmatrix")):
-        return line.rstrip().endswith(("matrix}", "=", "\\times", "\\cdot", "+"))
-    return bool(following and _RUNS_ON.search(line[-16:]))
+def _runs_on(ending: str, following: str) -> bool:
+    if following.startswith(("\\begin{bmatrix", "\\begin{pmatrix")) and ending.rstrip().endswith("matrix}"):
+        return True
+    return bool(following and _RUNS_ON.search(ending))
+
+
+def cells(passage: Passage) -> list[Passage]:
+    """The cells of a row in Markdown, LaTeX, or text lined up by tabs or spaces; none if the passage is no row."""
+    text = passage.text.rstrip()
+    if not (border := _border(text)):
+        return []
+    edges = [(0, 0), *(found.span() for found in border.finditer(text)), (len(text), 0)]
+    row = [Passage(passage.start + start, text[start:end]) for (_, start), (end, _) in pairwise(edges)]
+    first, last = border is _BARS and not row[0].text.strip(), len(row) - (not row[-1].text.strip())
+    return row[first:last] if last - first > 1 + (border is _WIDE_GAPS) else []
+
+
+def _border(text: str) -> re.Pattern[str] | None:
+    body = text.lstrip()
+    if (body.startswith(("|", "│", "┃")) and body.endswith(("|", "│", "┃"))) or (" | " in body and "=" not in body):
+        return _BARS
+    if "\t" in body:
+        return None if _ALIGNS_RELATION.search(body) else _TABS
+    if " & " in body and body.endswith(("\\\\", "\\hline")) and "matrix" not in body:
+        return None if _ALIGNS_RELATION.search(body) else _AMPERSANDS
+    return _WIDE_GAPS if "  " in body and "\n" not in body and not _ANY_LINK.search(body) else None

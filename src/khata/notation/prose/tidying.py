@@ -4,15 +4,18 @@ from collections.abc import Container
 
 from khata.notation.functions import function_named
 from khata.notation.measures import is_measure
-from khata.notation.prose.vocabulary import is_symbol, name_key
 from khata.notation.tokens import CLOSERS, NAME, NUMBER, OPENERS, Token
+from khata.notation.vocabulary import is_symbol, name_key
 
 ASIDE, UNKNOWN, STRAY = "aside", "unknown", "stray"
 RELATIONS = frozenset("=≈<>≤≥≠")
 OPERATORS = frozenset("+-×*·/⫽@⊙⊗^")
 
+LONGEST_ASIDE = 200  # tokens looked at to tell a remark from a factor
+
 _JOINING = frozenset("-/:@.")
-_LEADS_OPERAND = OPERATORS | RELATIONS | {"√", "Σ", ",", ";", *OPENERS}
+_LEADS_OPERAND = OPERATORS | RELATIONS | {"√", "Σ", *OPENERS}
+_CLAIMING = RELATIONS | {"→", ":"}
 
 
 class Aside(Token):
@@ -26,148 +29,154 @@ class Aside(Token):
 
 
 def tidied(tokens: list[Token], known: Container[str]) -> list[Token]:
-    kept: list[Token] = []
-    opens: list[int] = []
-    arrows = sum(token.kind == "←" for token in tokens)
-    for token in tokens:
+    """The tokens with every bracket paired, set aside or marked as STRAY."""
+    tidier = _Tidier(known)
+    kept, opens = tidier.kept, []
+    for token in _respelt(tokens):
         kind = token.kind
         if kind in (NAME, NUMBER):
-            if len(kept) > 1 and kept[-1].kind in _JOINING and _join(kept, token, known):
-                continue
-            if (
-                kept
-                and kind == NAME
-                and kept[-1].text in ("∂", "∇", "Δ", *"μ" * (token.text == "s"))
-                and token.gap <= 1
-            ):
-                mark = kept.pop()
-                _add_name(kept, Token(NAME, mark.text + token.text, mark.start, token.end, mark.gap), known)
-                continue
-            if kept and kind == NAME and kept[-1].text[-1:] == "'" and not token.gap:  # that's
-                kept[-1].text, kept[-1].end = kept[-1].text + token.text, token.end
-                continue
-        elif kind == "←":  # w ← w − ηg assigns; L ← z ← w is a path
-            token = token.turned("=" if arrows == 1 else "→")
+            tidier.add(token)
         elif kind in OPENERS:
-            if len(kept) > 1 and kept[-1].kind == "." and kept[-2].kind in CLOSERS and kept[-1].gap == token.gap:
-                kept[-1] = kept[-1].turned("·")
+            tidier.dot_between_brackets(token)
             opens.append(len(kept))
-        elif kind in CLOSERS:
-            if opens and OPENERS[kept[opens[-1]].kind] == kind:
-                _close(kept, opens.pop(), token, known)
-                continue
-            token = token.turned(STRAY)
-        kept.append(token)
+            kept.append(token)
+        elif kind not in CLOSERS:
+            kept.append(token)
+        elif opens and OPENERS[kept[opens[-1]].kind] == kind:
+            tidier.close(opens.pop(), token)
+        else:
+            kept.append(token.turned(STRAY, kind))
     for at in opens:
-        kept[at] = kept[at].turned(STRAY)
+        kept[at] = kept[at].turned(STRAY, kept[at].kind)
     return kept
 
 
-def _add_name(kept: list[Token], name: Token, known: Container[str]) -> None:
-    if len(kept) < 2 or kept[-1].kind != "/" or not _join(kept, name, known):
-        kept.append(name)
+def _respelt(tokens: list[Token]) -> list[Token]:
+    """`w ← w − ηg` assigns, but `L ← z ← w` is a path. In <1, 2>, the signs are brackets."""
+    kinds = [token.kind for token in tokens]
+    if "←" in kinds:
+        assigns = kinds.count("←") == 1
+        for at, token in enumerate(tokens):
+            if token.kind == "←":
+                tokens[at] = token.turned("=" if assigns and token.gap < 2 else "→")
+    for at, kind in enumerate(kinds) if "<" in kinds and ">" in kinds else ():
+        ahead = kinds[at + 1 : at + 40] if kind == "<" else []
+        inside = ahead[: ahead.index(">")] if ">" in ahead else []
+        if "," in inside and {NUMBER, ",", "-"}.issuperset(inside):
+            end = at + len(inside) + 1
+            tokens[at], tokens[end] = tokens[at].turned("("), tokens[end].turned(")")
+    return tokens
 
 
-def _join(kept: list[Token], last: Token, known: Container[str]) -> bool:
-    """Join `last` to the two tokens before it if they are one thing: top-k, BLEU-2, 4-bit, dL/dw, recall@5, 3:1."""
-    first, sign = kept[-2], kept[-1].kind
-    if sign == "/":
-        joins = (
-            _is_differential(first, known) and _is_differential(last, known) and (len(kept) < 3 or kept[-3].kind != "/")
+class _Tidier:
+    def __init__(self, known: Container[str]) -> None:
+        self.known = known
+        self.kept: list[Token] = []
+
+    def is_known(self, token: Token) -> bool:
+        return token.kind == NAME and name_key(token.text) in self.known
+
+    def is_word(self, token: Token) -> bool:
+        return token.kind == NAME and len(token.text) > 2 and "/" not in token.text and not self.is_known(token)
+
+    # Names of several tokens
+
+    def add(self, token: Token) -> None:
+        kept = self.kept
+        last = kept[-1] if kept else token
+        if last.kind == NAME and token.kind == NAME and kept and _is_prefix(last, token):
+            kept.pop()
+            self.add(Token(NAME, last.text + token.text, last.start, token.end, last.gap))
+        elif last.kind not in _JOINING or len(kept) < 2:
+            kept.append(token)
+        elif self.is_one_name(kept[-2], last, token):
+            first = kept[-2]
+            kept[-2:] = [Token(NAME, first.text + last.text + token.text, first.start, token.end, first.gap)]
+        elif last.gap or token.gap:
+            kept.append(token)
+        else:
+            kept[-2:] = self.rejoined(kept[-2], last, token)
+
+    def is_one_name(self, first: Token, sign: Token, last: Token) -> bool:
+        """dL/dw, top-k, BLEU-2, recall@5, config.layers, token-এ."""
+        if sign.kind == "/":
+            is_divisor = len(self.kept) > 2 and self.kept[-3].kind == "/"
+            return self.is_differential(first) and self.is_differential(last) and not is_divisor
+        if sign.gap or last.gap or first.kind != NAME or len(first.text) > 60:
+            return False
+        if sign.kind == ".":
+            return last.kind == NAME and last.text.islower() and not (self.is_known(first) and self.is_known(last))
+        is_ending = last.kind == NAME and (
+            last.text.startswith("gram") or not (last.text.isascii() or is_symbol(last.text))
         )
-    elif kept[-1].gap or last.gap:
-        return False
-    elif sign == ".":  # w.x is a dot product, and config.layers a name
-        if name_key(first.text) in known and name_key(last.text) in known:
+        return sign.kind != ":" and "." not in last.text and (is_ending or self.is_word(first))
+
+    def is_differential(self, token: Token) -> bool:
+        if token.kind != NAME or len(token.text) < 2:
+            return False
+        return token.text[0] == "∂" or (token.text[0] == "d" and token.text[1] != "_" and not self.is_known(token))
+
+    def rejoined(self, first: Token, sign: Token, last: Token) -> list[Token]:
+        """Three tokens with no space between them: w.x, 4-bit, 3:1."""
+        if sign.kind == "." and self.is_known(first) and self.is_known(last):
+            return [first, sign.turned("·"), last]
+        if sign.kind == ":" and first.kind == last.kind == NUMBER:
+            return [first if last.text == "1" else first.turned(UNKNOWN, f"{first.text}:{last.text}")]
+        if sign.kind == "-" and first.kind == NUMBER and self.is_word(last) and not function_named(last.text):
+            last.gap = 1
+            return [first, last]
+        return [first, sign, last]
+
+    # Brackets
+
+    def dot_between_brackets(self, opener: Token) -> None:
+        kept = self.kept
+        if len(kept) > 1 and kept[-1].kind == "." and kept[-2].kind in CLOSERS and kept[-1].gap == opener.gap:
             kept[-1] = kept[-1].turned("·")
-            return False
-        joins = first.kind == last.kind == NAME and last.text.islower()
-    elif first.kind == NUMBER:
-        if sign == ":" and last.kind == NUMBER:
-            kept[-2:] = [first.turned(UNKNOWN, f"{first.text}:{last.text}")] if last.text != "1" else [first]
-            return True
-        if sign != "-" or last.kind != NAME or not _is_word(last, known) or function_named(last.text):
-            return False
-        last.gap, kept[-1] = 1, last
-        return True
-    else:
-        is_ending = last.kind == NAME and not last.text.isascii() and not is_symbol(last.text)
-        joins = sign != ":" and first.kind == NAME and (is_ending or _is_word(first, known) or first.text == "n")
-        joins = joins and "." not in last.text and (first.text != "n" or last.text.startswith("gram"))
-    if joins:
-        kept.pop()
-        first.text, first.end = first.text + sign + last.text, last.end
-    return joins
 
-
-def _is_differential(token: Token, known: Container[str]) -> bool:
-    if token.kind != NAME or len(token.text) < 2:
-        return False
-    return token.text[0] == "∂" or (token.text[0] == "d" and token.text[1] != "_" and name_key(token.text) not in known)
-
-
-def _is_word(token: Token, known: Container[str]) -> bool:
-    return len(token.text) > 2 and name_key(token.text) not in known and "/" not in token.text
-
-
-def _close(kept: list[Token], at: int, closer: Token, known: Container[str]) -> None:
-    opener, before = kept[at], kept[at - 1] if at else None
-    size = len(kept) - at - 1
-    if size == 1 and kept[-1].kind == NAME and (kept[-1].text[0] == "∂" or "/" in kept[-1].text):
-        name = Token(NAME, kept[-1].text, opener.start, closer.end, opener.gap)
-        del kept[at:]
-        _add_name(kept, name, known)
-    elif before and before.text == "print":
-        del kept[at - 1 : at + 1]
-    else:
-        is_operand = before is not None and (
-            before.kind in _LEADS_OPERAND or (not opener.gap and before.kind in (NAME, NUMBER, *CLOSERS))
-        )
-        inside = kept[at + 1 : at + 1 + 200]
-        if any(token.kind in RELATIONS or token.kind in ("→", ":") for token in inside):
-            remark = not is_operand or (before is not None and before.kind in (",", ";"))
-            whole = Aside(opener, kept[at + 1 :], closer)
-            kept[at:] = [whole] if remark else [whole, opener.turned(UNKNOWN, "(…)")]
-        elif (not is_operand or (before and before.kind == NUMBER and _is_prose(inside))) and _is_remark(
-            inside, before, known
-        ):
+    def close(self, at: int, closer: Token) -> None:
+        kept = self.kept
+        opener, before, inside = kept[at], kept[at - 1] if at else None, kept[at + 1 : at + LONGEST_ASIDE]
+        is_glued = before is not None and not opener.gap and (before.kind in (NAME, NUMBER) or before.kind in CLOSERS)
+        is_operand = is_glued or (before is not None and before.kind in _LEADS_OPERAND)
+        if len(inside) == 1 and inside[0].kind == NAME and (inside[0].text[0] == "∂" or "/" in inside[0].text):
+            del kept[at:]
+            self.add(Token(NAME, inside[0].text, opener.start, closer.end, opener.gap))
+        elif before and before.text == "print" and is_glued:
+            kept[at - 1 : at + 1] = [opener.turned(",")] * (at > 1)
+        elif not _CLAIMING.isdisjoint([token.kind for token in inside]):
+            kept[at:] = [Aside(opener, kept[at + 1 :], closer), *[opener.turned(UNKNOWN, "(…)")] * is_operand]
+        elif self.is_remark(inside, before, is_operand):
             kept[at:] = [Aside(opener, kept[at + 1 :], closer)]
         else:
-            if before and before.kind == NAME and name_key(before.text) in known and size > 2:
-                opener.gap = opener.gap or int(
-                    any(token.kind in ("+", "-") for token in inside[1:])
-                )  # lr(1 − β) is a product
+            if before and self.is_known(before) and any(token.kind in ("+", "-") for token in inside[1:]):
+                opener.gap = 1  # lr(1 − β) is a product, where L(0.5) is not
             kept.append(closer)
 
+    def is_remark(self, inside: list[Token], before: Token | None, is_operand: bool) -> bool:
+        """Whether brackets hold words or a restated value, and not a factor."""
+        first = inside[0] if inside else None
+        is_named = first is not None and first.kind == NAME and not function_named(first.text)
+        is_prose = first is not None and is_named and not is_symbol(first.text)
+        if is_operand or (before and before.kind in (",", ";") and not is_prose):
+            return is_prose and before is not None and before.kind == NUMBER
+        if first is None or (before and before.kind == NAME and function_named(before.text)):
+            return first is None or is_prose
+        kinds = [token.kind for token in inside]
+        if is_named and len(kinds) == 1:
+            return not self.is_known(first) or before is None or before.kind == NAME
+        if is_named:
+            has_values = NUMBER in kinds or any(map(self.is_known, inside))
+            return kinds[1] in (NAME, NUMBER, ",", ".", "&") or not has_values
+        if first.kind != NUMBER or not OPERATORS.isdisjoint(kinds):
+            return False
+        if before and is_measure(before.text) and not (before.kind == NAME and is_symbol(before.text)):
+            return "," not in kinds
+        return kinds[1:2] in ([NAME], ["%"]) and kinds.count(NUMBER) == 1
 
-def _is_prose(inside: list[Token]) -> bool:
-    return (
-        bool(inside) and inside[0].kind == NAME and not is_symbol(inside[0].text) and not function_named(inside[0].text)
-    )
 
-
-def _is_remark(inside: list[Token], before: Token | None, known: Container[str]) -> bool:
-    """Whether brackets that no sign leads to hold words or a restated value, and not a factor."""
-    if not inside:
-        return True
-    if before and before.kind == NAME and function_named(before.text) and not _is_prose(inside):
-        return False
-    kinds = [token.kind for token in inside]
-    if kinds[0] == NAME and not function_named(inside[0].text):
-        if len(kinds) == 1 or kinds[1] in (NAME, NUMBER, ",", ".", "&"):
-            return len(kinds) > 1 or name_key(inside[0].text) not in known or before is None or before.kind == NAME
-        if all(kind != NUMBER for kind in kinds):
-            return not any(name_key(token.text) in known for token in inside)
-    if (
-        before
-        and before.kind in (NAME, "%")
-        and (before.kind == "%" or is_measure(before.text))
-        and not is_symbol(before.text)
-    ):
-        return kinds[0] == NUMBER and OPERATORS.isdisjoint(kinds) and "," not in kinds
-    return (
-        kinds[0] == NUMBER
-        and kinds[1:2] in ([NAME], ["%"])
-        and OPERATORS.isdisjoint(kinds)
-        and kinds.count(NUMBER) == 1
-    )
+def _is_prefix(first: Token, second: Token) -> bool:
+    """∂ L, μ s and that's are each one word."""
+    if first.text in ("∂", "∇", "Δ") or (first.text, second.text) == ("μ", "s"):
+        return second.gap <= 1
+    return first.text[-1] == "'" and not second.gap and len(first.text) < 20

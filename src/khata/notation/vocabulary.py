@@ -18,11 +18,14 @@ SAYS = _words(
     leaving comes come works totals totalling totaling be that's it's thats i.e evaluates returns prints results rounds
     simplifies হয় হবে হলো হল হচ্ছে পাই পাওয়া দাঁড়ায় দাঁড়াল সমান আসে থাকে থাকল পেলাম মানে অর্থাৎ"""
 )
+PLAINLY_SAYS = _words("is equals equal comes works be that's হয় সমান হলো হল")
+LEADS_TO_RESULT = SAYS | _words("করলে দিলে নিলে")
 ROUGHLY = _words("about approx approximately roughly around nearly almost circa প্রায় আনুমানিক মোটামুটি")
 # These may stand between an expression and its value without changing the claim.
 FILLERS = _words(
-    """which that this it to out at in up i we you me us a an the should would will must then so and just exactly only now
-    or i.e ie total of result value answer output expected all also back down করলে করে মোট ফল উত্তর মান যা যেটা সেটা এটা বা যায় তো"""
+    """which that this it to out at in up i we you me us a an the should would will must then so and just exactly only
+    now or i.e ie total of result value answer output expected all also back down
+    করলে করে মোট ফল উত্তর মান যা যেটা সেটা এটা বা যায় তো"""
 )
 # These open a new thought, so they are never a number's noun.
 OPENERS = _words(
@@ -39,18 +42,28 @@ QUALIFIERS = _words(
 # Before an expression, these do something to it that the reader does not follow: half of 8 × 2.
 MODIFIERS = _words(
     """half twice double triple third quarter root square cube log logarithm ln exp exponential mean average sigmoid relu
-    tanh softmax floor ceiling inverse reciprocal negative absolute abs norm derivative gradient sin cos mod modulo
-    minus plus times over অর্ধেক দ্বিগুণ বর্গ বর্গমূল"""
+    tanh softmax floor ceiling inverse reciprocal negative absolute abs norm derivative gradient sin cos mod
+    modulo minus plus times over অর্ধেক দ্বিগুণ বর্গ বর্গমূল"""
 )
+PREFIXES = _words("half twice minus negative plus times over mod root log")  # these do so even without an “of”
 DENIALS = _words("? not no false if whether wrong incorrect isn't unless until instead ✗ ❌ না নয় কি যদি ভুল নাকি")
 CONCLUSIONS = _words("answer ans final finally therefore ∴ result উত্তর অতএব সুতরাং")
 TOTALS = _words("total sum overall altogether মোট সর্বমোট যোগফল")
 SCORES = _words("bleu chrf rouge score accuracy percent percentage f1 f2 precision recall শতকরা")
 CEILINGS = _words("ceil ceiling up least need needs needed require requires required লাগবে দরকার")
+NUMBERED = _words("layer step block stage iteration iter epoch head conv gate row sample example part case ধাপ স্তর")
+ABBREVIATED = _words("approx i.e e.g vs")
 EARLIER = _words("them their these those all together এদের এগুলো সবগুলো সব")
+REFERS_BACK = EARLIER | _words("by of it that this adding subtracting এর দিয়ে যোগ বাদ")
+TURNS_SIGN = _words("flip negate negating negative sign চিহ্ন")
 
 SIGNS = _meanings(add="plus যোগ", subtract="minus বিয়োগ", multiply="times গুণ", divide="over ভাগ") | {"mod": "%"}
 SIGNS_WITH_BY = _meanings(multiply="multiplied", divide="divided")
+SIGN_WORDS = frozenset({"x", *SIGNS})
+NUMBERS = {
+    word: str(n)
+    for n, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"])
+}
 POWERS = {"squared": "2", "cubed": "3"}
 VERBS = _meanings(
     add="add adding added sum summing summed plus যোগ যোগফল",
