@@ -15,7 +15,7 @@ from khata.sheet import Draw, Solution
 from khata.topics import find
 
 MARKS, MINUTES_EACH = 10, 8  # for a question
-MOST_PAPERS, MOST_QUESTIONS_IN_ALL, LONGEST_TITLE = 5000, 50_000, 200
+MOST_PAPERS, MOST_QUESTIONS_IN_ALL, LONGEST_TITLE = 10_000, 100_000, 200
 
 _say = Words("export")
 

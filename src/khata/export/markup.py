@@ -25,7 +25,7 @@ def stated(statement: Statement) -> str:
     """All of a question but its parts."""
     setting = [Prose(line) for line in statement.setting.splitlines() if line.strip()]
     givens = [Grid((), statement.givens)] if statement.givens else []
-    blocks = [*setting, *givens, *map(Prose, statement.assumptions)]
+    blocks: list[Block] = [*setting, *givens, *map(Prose, statement.assumptions)]
     return f"<p><strong>{sentence(statement.title)}</strong></p>{''.join(map(_block, blocks))}"
 
 

@@ -37,7 +37,7 @@ def bank(
     track: Track = silently,
 ) -> Bank:
     lang, quiz, sizes = language(lang), Element("quiz"), dict[str, int]()
-    for questions in collection(subjects, count, level_named(level), seed_or_secret(seed), variants, track, _is_clear):
+    for questions in collection(subjects, count, level_named(level), seed_or_secret(seed), variants, track, is_clear):
         for number, question in enumerate(questions, 1):
             name = question.solution.calculation.title.text(lang)
             if number == 1:
@@ -59,7 +59,7 @@ def markable(question: Question) -> Question:
     return Question(question.solution, asked)
 
 
-def _is_clear(question: Question) -> bool:
+def is_clear(question: Question) -> bool:
     return Target(question, question.asked[-1]).is_clear
 
 

@@ -72,7 +72,7 @@ def teacher(request: Request) -> Response:
     except InputError as refused:
         error = refused.text(request.lang)
     chapters = [chapter for chapter, _ in book.contents(request.lang).chapters]
-    shown = {"sent": sent, "error": error, "graded": graded, "chapters": chapters}
+    shown: dict[str, Any] = {"sent": sent, "error": error, "graded": graded, "chapters": chapters}
     shown |= {"say": _say, "levels": LEVELS, "shares": SHARES}
     return page(request, "teacher.html", title=_say("title"), status=400 if error else 200, **shown)
 
@@ -101,7 +101,7 @@ def _papers(sent: _Sent) -> bytes:
     from khata.export import exam, pdf, roster
 
     students = roster.read_roster(*sent.file("roster")) if "roster" in sent.files else ()
-    terms = {"copies": sent.number("copies"), "minutes": sent.number("minutes")}
+    terms: dict[str, Any] = {"copies": sent.number("copies"), "minutes": sent.number("minutes")}
     made = exam.set_exam(**sent.choice(8), **terms, roster=students, marks=sent.number("marks", 1000) or exam.MARKS)
     return _zipped(pdf.exam_files(made, separate="separate" in sent.fields))
 

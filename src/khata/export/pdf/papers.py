@@ -41,12 +41,12 @@ def printed_files(exam: Exam, *, separate: bool = False, track: Track = silently
         jobs += [(f"{HAND_OUT}/paper-{paper.code}.pdf", (paper,)) for paper in papers] if separate else together
         jobs.append((f"{TEACHER}/key{suffix}.pdf", papers))
     files = {}
-    for path, papers in track(jobs, Words("export")("typesetting")):
+    for path, batch in track(jobs, Words("export")("typesetting")):
         if path.startswith(HAND_OUT):
-            files[path] = pdf((_paper(exam, paper, len(papers) > 1) for paper in papers), exam.title, exam.lang)
+            files[path] = pdf((_paper(exam, paper, len(batch) > 1) for paper in batch), exam.title, exam.lang)
         else:
             title = _say("key-title", title=exam.title).text(exam.lang)
-            files[path] = pdf((_key(paper, title, exam.lang) for paper in papers), title, exam.lang)
+            files[path] = pdf((_key(paper, title, exam.lang) for paper in batch), title, exam.lang)
     return files
 
 
