@@ -6,6 +6,7 @@ import pytest
 import khata
 from khata.graph.printer import plain
 from khata.practice import chosen_calculations, chosen_questions
+from khata.practice.questions import Question
 from khata.sheet import LEVELS
 
 SEEDS = 200 if os.environ.get("CI") else 12
@@ -70,3 +71,21 @@ def test_a_set_is_spread_over_its_chapters_and_copies_differ_only_in_their_numbe
 def test_bad_requests_are_named(ask, named):
     with pytest.raises(khata.InputError, match=named):
         ask()
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "result", "is_tempting"),
+    [
+        ("sampling", {"probs": [0.5, 0.3, 0.15, 0.05], "top_p": 0.9}, "kept", lambda kept: 1 <= kept <= 4),
+        ("diffusion", {"betas": [0.1, 0.1]}, "alpha_bar", lambda kept: 1 > kept[0] >= kept[1] > 0),
+        ("clip", {"cosines": [0.3, 0.28, 0.27]}, "probs", lambda probs: sum(probs) == pytest.approx(1)),
+    ],
+)
+def test_wrong_choices_could_be_answers(name, inputs, result, is_tempting):
+    question = Question(khata.solve(name, **inputs), [result])
+    assert all(is_tempting(choice.value) for choice in question.choices)
+
+
+def test_a_mistake_is_offered_even_if_it_looks_like_the_answer_rounded():
+    solution = khata.solve("bleu", candidate="a b c d", references=["a b c d e"])
+    assert "length-ratio-as-penalty" in [choice.mistake for choice in Question(solution, ["brevity_penalty"]).choices]

@@ -20,6 +20,7 @@ from khata.render.reference import reference
 from khata.render.tex import tex
 from khata.render.views.solution import document
 from khata.sheet.card import Card
+from khata.sheet.page import Worked
 
 HOSTILE = '<script>a</script> ![x](//y) $\\input{z}$ #panic() 5% a_b ^ & | ` ~ "q" \x9b31m \u202eend'
 
@@ -54,7 +55,8 @@ def test_every_format_shows_the_same_numbers(solutions, lang):
         assert decimals(solution.render("latex", lang, standalone=False)) == shown
         assert json.loads(solution.render("json", lang)) == solution.to_dict(lang)
         steps = [part.get("data-name") for part in page.iter("div") if "khata-step" in part.get("class")]
-        assert steps == [step.name for step in solution.steps]
+        blocks = [block for block in solution.page(lang).working if isinstance(block, Worked)]
+        assert steps == [block.step.name for block in blocks if not block.restates]
 
 
 @pytest.mark.parametrize("width", [40, 80])

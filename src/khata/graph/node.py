@@ -144,12 +144,13 @@ class Node:
 class Named(Node):
     """An input or a step. Formulas stop here and show `symbol`; code calls it `name`."""
 
-    __slots__ = ("first", "name", "symbol")
+    __slots__ = ("first", "name", "spare_digits", "symbol")
 
     def __init__(self, name: str, symbol: str, value: Value, source: Node | None = None) -> None:
         super().__init__(value, *((OPERATIONS["same"], (source,)) if source is not None else ()))
         self.name, self.symbol = name, symbol
         self.first = 0  # the subscript of its first entry, when it is worked entry by entry
+        self.spare_digits = 0  # written beyond the usual, for a small number that later lines divide by
 
     def __repr__(self) -> str:
         return f"Node({self.name}, {self.value!r})"

@@ -72,9 +72,9 @@ def formula(node: Node, digits: int = DIGITS) -> Term:
             return Symbol(node.symbol)
         if node.op in (ops.index, ops.pick) and isinstance(whole := node.inputs[0], Named):
             at = node.inputs[1]
-            return Symbol(
-                f"{whole.symbol}[{at.symbol}]" if isinstance(at, Named) else entry_symbol(whole.symbol, at.value)
-            )
+            if isinstance(at, Named):
+                return Symbol(f"{whole.symbol}[{at.symbol}]")
+            return Symbol(entry_symbol(whole.symbol, at.value + whole.first if whole.first else at.value))
         return None if node.op and node.op.notation else literal(node.value, digits, commas=commas)
 
     return _written(node, leaf, "·")
@@ -84,11 +84,26 @@ def substitution(node: Node, digits: int = DIGITS) -> Term:
     """The same formula with each symbol's value in its place. A comparison is written the way it came out."""
 
     def leaf(node: Node, commas: bool) -> Term | None:
-        return literal(node.value, digits, commas=commas) if is_looked_up(node) else None
+        return literal(node.value, places(node, digits), commas=commas) if is_looked_up(node) else None
 
     if node.op in _OPPOSITES and node.value is False:
         node = _OPPOSITES[node.op](*node.inputs)
     return _written(node, leaf, "×")
+
+
+def places(node: Node, digits: int) -> int:
+    return digits + node.spare_digits if isinstance(node, Named) else digits
+
+
+def has_symbols(node: Node) -> bool:
+    """Whether its formula says anything that its numbers do not."""
+    pending = [node]
+    for part in pending:
+        if isinstance(part, Named):
+            return True
+        if part.op and part.op.notation:
+            pending += part.inputs[: part.op.operands]
+    return False
 
 
 def is_looked_up(node: Node) -> bool:
@@ -160,6 +175,8 @@ def spelled(node: Node) -> Any:
     """
     if np.size(node.value) > MOST_OPERANDS:
         return None
+    if isinstance(node, Named) and node.spare_digits:
+        return _boxed(node)
     if is_looked_up(node):
         return _boxed(np.frompyfunc(Node, 1, 1)(node.value))
     assert node.op is not None

@@ -52,7 +52,10 @@ def figures(value: Real, digits: int = DIGITS) -> Figures:
         exponent = size if length <= 6 else 0
     else:
         small = size < -4 or size + 1 + digits < min(3, max(digits, 1))
+        small |= digits > DIGITS and size + 1 + digits < DIGITS and length <= digits  # 0.00049975, not 0.000500
         significant = length if length <= digits + 1 else max(digits, 1)
+        if small or size >= 12:  # rounding may carry: 0.0099997 is 0.01000
+            size = Context(prec=significant, rounding=ROUND_HALF_UP).plus(number).adjusted()
         exponent = size if not -4 <= size < 12 else 0
         places = significant - size - 1 if small or exponent else min(digits, max(length - size - 1, 0))
     mantissa = rounded(number.scaleb(-exponent, _PAPER), places + exponent)

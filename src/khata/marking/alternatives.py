@@ -108,7 +108,10 @@ class Alternatives:
 
     @cached_property
     def own_mistakes(self) -> list[Outcome]:
-        return self._outcomes(Route((slip,)) for slip in self.solution.slips if not _EVERYONES.has(slip.name))
+        """In the order of the calculation's `[mistakes]`, so that of two that give one value the likelier is named."""
+        rank = {name: n for n, name in enumerate(self.solution.calculation.words.under("mistakes").table("en"))}
+        own = (slip for slip in self.solution.slips if not _EVERYONES.has(slip.name))
+        return self._outcomes(Route((slip,)) for slip in sorted(own, key=lambda slip: rank.get(slip.name, len(rank))))
 
     @cached_property
     def mistaken(self) -> list[Outcome]:

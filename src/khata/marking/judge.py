@@ -42,6 +42,10 @@ def judge(answer: Answer, ways: Alternatives, decimals: int | None = SAFE_DIGITS
     to_truth = next((fit for fit in Fit if digits.fits(ways.truth, fit)), None)
     if to_truth and digits.has_rough_entry(ways.truth):
         is_long = is_enough = False
+        # The 1 in (1, 0.3333) is no rough 0.7143 if another route gives exactly that.
+        found = _explained(digits, ways, Fit.OWN_PRECISION, pairs=False)
+        if found and found.outcome and not digits.has_rough_entry(found.outcome):
+            return found
     if to_truth is Fit.EXACT or (to_truth is Fit.OWN_PRECISION and is_long):
         return Finding("right", ways.truth)
     for fit in Fit:

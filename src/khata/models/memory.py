@@ -7,7 +7,7 @@ from khata.models.layout import Layers, sliding_layers
 from khata.models.parameters import Parameters
 from khata.models.sizes import Sizes
 from khata.sheet import Either, Sheet
-from khata.topics.transformers.blocks import kv_bytes_per_token
+from khata.topics.transformers.blocks import kv_bytes_per_token, training_bytes_per_param
 
 
 def weights(s: Sheet, parameters: Parameters, dtype: Node) -> Node:
@@ -15,7 +15,8 @@ def weights(s: Sheet, parameters: Parameters, dtype: Node) -> Node:
     if parameters.idle:
         stored = s.trap(stored, idle_experts_not_stored=parameters.active)
     size = s.result("weight_bytes", stored * dtype, "M_w", Unit.BYTES, aka="weights, weight memory, model size")
-    s.result("training_bytes", s.trap(16, moments_dropped=8) * stored, "M_train", Unit.BYTES, aka="training")
+    each = training_bytes_per_param(s.trap(2, moments_dropped=0)).value
+    s.result("training_bytes", each * stored, "M_train", Unit.BYTES, aka="training")
     return size
 
 

@@ -19,6 +19,8 @@ from khata.sheet import lines
 
 _COUNTED = (Unit.FLOPS, Unit.MACS, Unit.TOKENS)  # what is asked for already names these
 
+ROUNDS_UP = 1.00005  # 0.00099999 is written 0.001000
+
 _say = Words("questions")
 
 
@@ -34,7 +36,9 @@ class Form:
         self.is_exact = not truth.is_numeric or (not self.unit and all(type(entry) is int for entry in truth.entries))
         largest = 0 if self.is_exact else max(abs(entry / self.scale) for entry in truth.entries)
         self.decimals = wanted.decimals if wanted else None if 0 < largest < 0.01 else 2 if largest >= 100 else DIGITS
-        self._digits = self.decimals or (DIGITS - 1 - math.floor(math.log10(largest)) if largest >= 1e-4 else DIGITS)
+        self._digits = self.decimals or (
+            DIGITS - 1 - math.floor(math.log10(largest * ROUNDS_UP)) if largest >= 1e-4 else DIGITS
+        )
         # What the last digit asked for is worth, in base units
         self.place = (
             0.0 if self.is_exact else float(self.scale * (10.0**-self.decimals if self.decimals else largest / 1000))
@@ -54,6 +58,8 @@ class Form:
         return [*phrases, _say("decimals", n=self.decimals) if self.decimals else _say("significant", n=DIGITS)]
 
     def written(self, value: Any, lang: str) -> Term:
+        if isinstance(value, list) and len(value) == 1 and type(value[0]) in (int, float):
+            value = value[0]
         if isinstance(value, bool):
             return lines.cell(value, DIGITS, lang)
         if self.unit:

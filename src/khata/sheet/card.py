@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from khata.graph.printer import plain
-from khata.graph.spelling import formula, is_looked_up, substitution
+from khata.graph.spelling import formula, has_symbols, is_looked_up
 from khata.graph.terms import EQUALS, Row, Symbol, Term
 from khata.locale import Message, Unit, Words
 from khata.sheet.draw import LEVELS
@@ -146,7 +146,7 @@ def _formulas(solutions: list[Solution]) -> list[Formula]:
         for step in solution.steps:
             work = step.node.inputs[0]
             maths = formula(work)
-            if plain(maths).replace("·", "×") == plain(substitution(work)):  # numbers alone are no formula
+            if not has_symbols(work):  # numbers alone are no formula
                 continue
             if not isinstance(work.value, bool):
                 maths = Row((Symbol(step.node.symbol), EQUALS, maths))

@@ -5,9 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Named, Node, Value, column, equal, outer
+from khata.graph import Named, Node, Value, column, equal, outer, same
 from khata.graph.printer import plain
-from khata.graph.spelling import entry_symbol, formula, is_looked_up, literal, spelled, substitution
+from khata.graph.spelling import (
+    entry_symbol,
+    formula,
+    has_symbols,
+    is_looked_up,
+    literal,
+    places,
+    spelled,
+    substitution,
+)
 from khata.graph.terms import EQUALS, Binding, Row, Sign, Symbol, Term, Word, joined
 from khata.locale import Message, Unit, Words
 from khata.locale.units import fitting
@@ -23,12 +32,13 @@ _say = Words("common")
 def worked(step: Named, unit: Unit | None, digits: int, lang: str) -> tuple[Term, Term, list[Term]]:
     """A step's formula, its substitution, and the lines that show them."""
     work, symbol = step.inputs[0] if step.inputs else Node(step.value), Symbol(step.symbol)
-    in_symbols, in_numbers = formula(work, digits), _numbers(work, digits)
+    in_numbers = _numbers(work, digits)
+    in_symbols = formula(work, digits) if has_symbols(work) else in_numbers
     if isinstance(step.value, bool):
         reasons = [] if is_looked_up(work) else [in_symbols, Sign("?  "), in_numbers, Sign(" → ")]
         return in_symbols, in_numbers, [Row((*(reasons or (symbol, Sign(": "))), cell(step.value, digits, lang)))]
-    value = literal(step.value, digits)
-    answer = chain(amount(step.value, unit, digits, lang), *_handier(step.value, unit, digits, lang))
+    value = literal(step.value, places(step, digits))
+    answer = chain(amount(step.value, unit, places(step, digits), lang), *_handier(step.value, unit, digits, lang))
     if entries := _entry_lines(step, work, in_numbers, digits):
         return in_symbols, in_numbers, [chain(symbol, in_symbols), *entries, Row((symbol, EQUALS, *answer.parts))]
     stages = chain(symbol, in_symbols, in_numbers, value).parts[:-1] or (symbol, EQUALS)
@@ -38,17 +48,21 @@ def worked(step: Named, unit: Unit | None, digits: int, lang: str) -> tuple[Term
 def compared(comparison: Node, digits: int) -> list[Term]:
     """A check: each side worked out, and then, unless they are plainly the same, how they compare."""
     sides = [side for side in comparison.inputs if side.op or isinstance(side, Named)]
-    chains: list[Term] = [
-        chain(formula(side, digits), _numbers(side, digits), literal(side.value, digits)) for side in sides
-    ]
-    if comparison.op is equal and comparison.value:
+    chains: list[Term] = [_side(side, digits) for side in sides]
+    read_alike = len({plain(literal(side.value, digits)) for side in comparison.inputs}) == 1
+    if np.all(comparison.value) and (comparison.op is equal or (read_alike and len(sides) == 2)):
         return chains
     if comparison.op is equal:
         return [*chains, joined([literal(side.value, digits) for side in comparison.inputs], Sign(" ≠ "))]
     assert comparison.op is not None
     outcome = comparison.op(*[Node(side.value) for side in comparison.inputs])
-    computed = [line for line, side in zip(chains, sides, strict=True) if not is_looked_up(side)]
-    return [*computed, substitution(outcome, digits)]
+    named = [line for line, side in zip(chains, sides, strict=True) if has_symbols(side)]
+    return [*named, substitution(outcome, digits)]
+
+
+def _side(side: Node, digits: int) -> Row:
+    in_symbols = [formula(side, digits)] if has_symbols(side) else []
+    return chain(*in_symbols, _numbers(side, digits), literal(side.value, places(side, digits)))
 
 
 def amount(value: Value, unit: Unit | None, digits: int, lang: str) -> Term:
@@ -92,8 +106,10 @@ def _handier(value: Value, unit: Unit | None, digits: int, lang: str) -> list[Te
 
 
 def _numbers(work: Node, digits: int) -> Term:
-    """The substitution, with a scalar's sums and products spelled out term by term where there is room."""
-    if not work.ndim and not is_looked_up(work) and _has_arrays(work) and (entries := spelled(work)) is not None:
+    """The substitution, with a lone number's sums and products spelled out term by term where there is room."""
+    is_lone = all(size == 1 for size in work.shape)
+    is_worked = not is_looked_up(work.inputs[0] if work.op is same else work)
+    if is_lone and is_worked and _has_arrays(work) and (entries := spelled(work)) is not None:
         term = substitution(entries.item(), digits)
         if len(plain(term)) <= LONGEST_SPELLED:
             return term
@@ -102,7 +118,7 @@ def _numbers(work: Node, digits: int) -> Term:
 
 def _entry_lines(step: Named, work: Node, whole: Term, digits: int) -> list[Term]:
     """A line for each entry, where whole vectors would hide the arithmetic or crowd the line."""
-    if not work.ndim or is_looked_up(work) or not 0 < work.value.size <= MOST_ENTRY_LINES:
+    if not work.ndim or is_looked_up(work) or not 1 < work.value.size <= MOST_ENTRY_LINES:
         return []
     if (not _mixes_entries(work) and len(plain(whole)) <= LONGEST_WHOLE) or (entries := spelled(work)) is None:
         return []

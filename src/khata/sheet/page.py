@@ -39,6 +39,12 @@ class Worked(NamedTuple):
         return plain(self.formula).replace("·", "×") != plain(self.substitution)
 
     @property
+    def restates(self) -> bool:
+        """Whether it only hands back, under the same symbol, a value that is on the page already."""
+        node = self.step.node
+        return any(isinstance(source, Named) and source.symbol == node.symbol for source in node.inputs)
+
+    @property
     def shape(self) -> tuple[int, ...]:
         """The shape to show beside it: a list of counts has none worth showing."""
         value = self.step.node.value

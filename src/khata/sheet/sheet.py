@@ -209,6 +209,13 @@ class Sheet:
         if name in self.inputs and missing:
             raise InputError(_say("needs", name=name, others=missing))
 
+    def has_all(self, result: str, *names: str) -> bool:
+        """Whether every optional input that a result needs is given. If only some are, a note says what is missing."""
+        missing = [name for name in names if name not in self.inputs]
+        if 0 < len(missing) < len(names):
+            self.working.append(_say("also-give", result=result, others=missing))
+        return not missing
+
     def same_shape(self, *names: str) -> None:
         """Those of these inputs that are given must have one shape."""
         shapes = {name: np.shape(self.inputs[name]) for name in names if name in self.inputs}

@@ -73,7 +73,6 @@ class _Formulas:
         self.solution = Run({"like": run, **row.get("with", {})}, runs_of(number)).solution
         self.steps = {step.name: step for step in self.solution.steps}
         self.opened = {self.steps[step].node for step in row.get("opened", "").split() if step not in self.shown}
-        self.counts = {size: Named(letter, letter, size) for letter, size in row.get("counts", {}).items()}
 
     def card(self, lang: str) -> FormulaCard:
         solution, shown = self.solution, self.shown
@@ -102,7 +101,7 @@ class _Formulas:
         if isinstance(node, Named):
             return self.written_out(node.inputs[0]) if node in self.opened else node
         if is_looked_up(node):
-            return self.counts.get(node.value, node) if isinstance(node.value, int) else node
+            return node
         assert node.op is not None
         return node.op(*map(self.written_out, node.inputs))
 

@@ -26,9 +26,10 @@ def page_document(page: Page, drawn: Callable[[], list[str]] = list) -> Document
     """A solution's page, or the piece of one that answers a part of a problem."""
     lang = page.lang
     checks = [block for check in page.checks for block in _verified(check, lang)]
+    working = [block for block in page.working if not (isinstance(block, Worked) and block.restates)] or page.working
     sections = {
         "givens": [given(page.givens, page.assumptions, lang)],
-        "working": [_entry(block, lang) for block in page.working],
+        "working": [_entry(block, lang) for block in working],
         "closing": [
             Entry("check", _say("check").text(lang), checks),
             Entry("meaning", _say("meaning").text(lang), [Prose(page.meaning)] if page.meaning else []),

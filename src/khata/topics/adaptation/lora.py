@@ -30,10 +30,12 @@ def lora(
     matrices: Node = count("m", default=1),
     layers: Node = count("L", default=1),
 ) -> None:
+    # Where B alone has 2·r·d_in entries, that answer is far likelier to come of assuming a square.
+    factors = [rank * side for side in (d_in, d_out) if side.value != 2 * d_in.value]
     one = s.trap(
         adapter_params(d_in, d_out, rank),
         rank_times_d_times_k=rank * d_in * d_out,
-        one_factor_only=Either(rank * d_in, rank * d_out),
+        one_factor_only=Either(*factors),
         square_assumed=Either(2 * rank * d_in, 2 * rank * d_out),
     )
     one = s.result("per_matrix", one, "P_m")

@@ -38,6 +38,7 @@ def quantize(
         low = s.step("low", minimum(smallest(x), 0), "x_min")
         span = s.step("high", maximum(largest(x), 0), "x_max") - low
     scale = s.result("scale", span / s.trap(top, levels_off_by_one=top + 1), "s", aka="step, Δ")
+    scale.spare_digits = 2
     zero = s.result("zero_point", 0 if symmetric else rounded(-low / scale), "z", aka="zp")
     q = s.trap(rounded, truncated=truncate)(s.step("steps", x / scale, "u"))
     q, bottom = (q, -top) if symmetric else (q + zero, Node(0))

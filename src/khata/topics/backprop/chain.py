@@ -14,6 +14,7 @@ from khata.graph import (
     constant,
     cumprod,
     cumsum,
+    log,
     multiply,
     outer,
     passed_back,
@@ -60,7 +61,8 @@ class Chain:
         for node in _operations(formula):
             operands = [written.get(source, source) for source in node.inputs]
             if node.op and any(operand in self.uses for operand in operands):
-                written[node] = node.op(*operands) if node is formula else self._unnamed(node.op(*operands))
+                work = self.s.ln(*operands) if node.op is log else node.op(*operands)
+                written[node] = work if node is formula else self._unnamed(work)
         work = same(formula) if formula in self.uses else written.get(formula, formula)
         return self._joined(self.s.result(name, work, title="forward"), work)
 

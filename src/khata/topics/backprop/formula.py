@@ -6,14 +6,18 @@ from itertools import count
 import numpy as np
 
 from khata import notation
-from khata.graph import Named
+from khata.graph import Named, Undefined
+from khata.locale import InputError
+from khata.notation.errors import NotationError
 from khata.sheet import MATRIX, SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, mapping, number, text
-from khata.sheet.kinds import parsed
+from khata.sheet.kinds import say
 from khata.topics.backprop.chain import Chain
 from khata.topics.backprop.slopes import check_slope
 
 MOST_CHECKED = 2  # inputs, since each check works the whole graph again
+MOST_NAMED = 12  # values, in a refusal
 
+_FAULTS_OF_VALUES = ("undefined", "zero-division", "too-large", "shapes")
 _VALUE = number("", SCALAR | VECTOR | MATRIX, entries=10_000)
 
 _PROGRAMS = {
@@ -60,6 +64,18 @@ def _free_prefix(taken: str) -> str:
     return next(prefix for prefix in prefixes if not re.search(rf"(?<![a-z]){prefix}[_{{]*[\d₀-₉]", taken))
 
 
+def _forward(s: Sheet, program: str, given: dict[str, Named], chain: Chain) -> Named:
+    """Work the program as far as its output. If that fails, say whether the text or the values are at fault."""
+    try:
+        *_, output = notation.read_program(program, given, chain.record).values()
+    except NotationError as error:
+        is_read = given and error.messages[0].key in _FAULTS_OF_VALUES
+        blame = s.say("errors", "no-result", names=list(given)[:MOST_NAMED])
+        raise InputError(blame if is_read else say("unreadable", name="program"), *error.messages) from None
+    assert isinstance(output, Named)
+    return output
+
+
 @calculation("graph", _program)
 def graph(
     s: Sheet,
@@ -68,13 +84,16 @@ def graph(
 ) -> None:
     given = values or {}
     chain = Chain(s, given.values(), _free_prefix(" ".join([program.value, *given])))
-    *_, output = parsed("program", notation.read_program, program.value, given, chain.record).values()
+    output = _forward(s, program.value, given, chain)
     s.picture("graph", output=output)
     if output.ndim:
         s.meaning("no-gradients", output=output.symbol)
         s.ask(output.name)
         return
-    chain.backward(output)
+    try:
+        chain.backward(output)
+    except Undefined:
+        raise InputError(s.say("errors", "no-gradient", names=list(given)[:MOST_NAMED])) from None
     chain.list_paths(output)
     leaves = [leaf for leaf in chain.leaves if chain.uses[leaf]]
     leaves.sort(key=lambda leaf: leaf.name[0] in "xy")  # x and y are usually data, and the parameters matter more

@@ -2,11 +2,26 @@
 
 import numpy as np
 
-from khata.graph import Named, Node, equal, log, log2, log10, mean, product, relu, relu_slope, sqrt, total, where
+from khata.graph import (
+    Named,
+    Node,
+    equal,
+    log,
+    log2,
+    log10,
+    mean,
+    product,
+    relu,
+    relu_slope,
+    sqrt,
+    total,
+    variable,
+    where,
+)
 from khata.locale import Unit
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, choice, convention, number
+from khata.topics.backprop.distributions import distribution
 from khata.topics.backprop.slopes import check_slope
-from khata.topics.language.sampling import distribution
 
 _SPELLINGS = {"bce": "binary-cross-entropy", "log-loss": "binary-cross-entropy", "squared": "mse", "svm": "hinge"}
 
@@ -70,7 +85,7 @@ def loss(
     s.assume(loss_fn)
     losses, slopes = _LOSSES[loss_fn](s, predictions, targets)
     losses = s.result("losses", losses, "ℓ")
-    fit, slopes = s.trap((mean(losses), slopes / len(losses)), mean_dropped=(total(losses), slopes))
+    fit, slopes = s.trap((mean(losses), slopes / variable("n", len(losses))), mean_dropped=(total(losses), slopes))
     if loss_fn == "mse":
         fit = s.trap(fit, root_taken=lambda: sqrt(fit))
     if weights is not None:

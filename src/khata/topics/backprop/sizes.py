@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from khata.graph import Node, added, constant, equal, sqrt
+from khata.graph import Node, added, equal, sqrt
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, choice, count, dtype, flag
+from khata.topics.transformers.blocks import training_bytes_per_param
 
 
 def _layers(draw: Draw) -> Inputs:
@@ -48,9 +49,8 @@ def _model(draw: Draw) -> Inputs:
 def model_memory(s: Sheet, params: Node = count("N"), dtype: Node = dtype("fp32")) -> None:
     s.assume("adam")
     weights = s.result("weight_bytes", params * dtype, "M_w", Unit.BYTES, aka="weights")
-    weight = gradient = m = v = constant(4)
-    each = s.trap(weight + gradient + m + v, moments_dropped=8, one_moment_only=12)
-    each = s.step("per_param", each, "c", Unit.BYTES)
+    each = training_bytes_per_param(s.trap(2, moments_dropped=0, one_moment_only=1))
+    each = s.step("per_param", s.trap(each, weights_only=dtype), "c", Unit.BYTES)
     training = s.result("training_bytes", params * each, "M_t", Unit.BYTES, aka="training")
     s.check("four-copies", lambda: equal(4 * (params * 4), training))
     s.meaning("times", weights=weights, training=training, times=training / weights)

@@ -2,7 +2,21 @@
 
 import numpy as np
 
-from khata.graph import Node, Operation, column, equal, exp, largest, mean, one_hot, pick, reshape, sigmoid, total
+from khata.graph import (
+    Node,
+    Operation,
+    column,
+    equal,
+    exp,
+    largest,
+    mean,
+    one_hot,
+    pick,
+    reshape,
+    sigmoid,
+    total,
+    variable,
+)
 from khata.graph.terms import call
 from khata.locale import Unit, Words
 from khata.sheet import MATRIX, SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
@@ -75,17 +89,18 @@ def softmax_loss(
     if target.ndim != len(rows):
         target = reshape(target, Node(tuple(rows)))
     right = pick(p, target) if rows else p[target]
-    y = one_hot(target, classes)
+    y, K = one_hot(target, classes), variable("K", classes)
     if smoothing and smoothing_over == "all":
-        y = (1 - smoothing) * y + smoothing / classes
+        y = (1 - smoothing) * y + smoothing / K
     elif smoothing:
-        y = (1 - smoothing) * y + smoothing / (classes - 1) * (1 - y)
+        y = (1 - smoothing) * y + smoothing / (K - 1) * (1 - y)
     y = s.result("targets", y, "y")
     losses = cross_entropy(s, logits, p, y) if smoothing or np.any(abs(right.value) < TINY) else -s.ln(right)
     gradient = p - y
     if rows:
         losses = s.step("losses", losses, "ℓ", Unit.NATS)
-        losses, gradient = s.trap((mean(losses), gradient / rows[0]), batch_mean_dropped=(total(losses), gradient))
+        averaged = mean(losses), gradient / variable("B", rows[0])
+        losses, gradient = s.trap(averaged, batch_mean_dropped=(total(losses), gradient))
     s.result("loss", losses, "L", Unit.NATS, aka="cross-entropy, CE, NLL")
     gradient = s.result("grad", gradient, "∂L/∂z", aka="gradient, dz")
     s.check("sums-to-one", lambda: equal(total(p[0] if rows else p), 1))

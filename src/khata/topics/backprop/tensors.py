@@ -83,10 +83,9 @@ def _tensor(draw: Draw) -> Inputs:
 
 @calculation("tensor-memory", _tensor)
 def tensor_memory(s: Sheet, shape: Node = _shape("n"), dtype: Node = dtype("fp32")) -> None:
-    if len(shape) > 1:
-        work = s.trap(product(shape), first_axis_dropped=product(shape[1:]))
-    else:
-        work = shape[0] if len(shape) else constant(1)
+    work = product(shape) if len(shape) > 1 else shape[0] if len(shape) else constant(1)
+    if len(shape) > 1 and shape.value[0] not in (2, 4):  # a half or a quarter is likelier to be the wrong dtype
+        work = s.trap(work, first_axis_dropped=product(shape[1:]))
     elements = s.result("elements", work, "N", aka="numel, entries")
     size = s.result("bytes", elements * dtype, "M", Unit.BYTES, aka="memory, size")
     s.check("in-bits", lambda: equal(ceil(elements * Fraction(8 * dtype.value) / 8), size))

@@ -35,6 +35,14 @@ def _schedule(draw: Draw) -> Inputs:
     return {**inputs, "t": draw.whole(2, 3), "x0": draw.number(0.5, 2, 0.5), "noise": draw.number(-1, 1, zero=False)}
 
 
+def _balance_step(s: Sheet, snr: Node) -> Node:
+    """SNR only falls, so the step nearest to 1 is shown between its neighbours."""
+    balance = nearest_to_one(snr)
+    around = range(max(balance.value - 1, 1), min(balance.value + 1, len(snr)) + 1)
+    s.table("near-one", ["t", "SNR", "|SNR − 1|"], [[t, snr.value[t - 1], abs(snr.value[t - 1] - 1)] for t in around])
+    return s.result("balance_step", balance, "t_bal")
+
+
 @calculation("diffusion", _schedule)
 def diffusion(
     s: Sheet,
@@ -43,15 +51,13 @@ def diffusion(
     beta_end: Node | None = number("β_end", default=None, least=0, most=1),
     steps: Node | None = count("T", default=None, most=MOST_STEPS),
     t: Node | None = count("t", default=None),
-    x0: Node | None = number("x_0", SCALAR | VECTOR, default=None),
+    x0: Node = number("x_0", SCALAR | VECTOR, default=None),
     noise: Node = number("ε", SCALAR | VECTOR, default=None),
 ) -> None:
     for part in ("beta_start", "beta_end", "steps"):
         s.require("betas" not in s.inputs or part not in s.inputs, "two-schedules", name=part)
         s.needs(part, "beta_start", "beta_end", "steps")
     s.either("betas", "beta_start")
-    s.needs("x0", "t", "noise")
-    s.needs("noise", "t", "x0")
     s.same_shape("x0", "noise")
     s.assume("from-one")
     if steps:
@@ -63,13 +69,13 @@ def diffusion(
     kept = s.result("alpha_bar", running, "ᾱ", aka="abar, a_bar, alpha bar, alphas_cumprod")
     snr = s.result("snr", kept / (1 - kept), "SNR")
     alphas.first = kept.first = snr.first = 1
-    balance = s.result("balance_step", nearest_to_one(snr), "t_bal")
+    balance = _balance_step(s, snr)
     if t:  # summed betas can pass 1, and their root must not end the run
         now = s.step("alpha_bar_t", s.trap(at_step(kept, t), betas_summed=lambda: maximum(at_step(kept, t), 0)), "ᾱ_t")
-    if x0 is not None:
+    if s.has_all("x_t", "t", "x0", "noise"):
         noisy = s.trap(sqrt(now) * x0 + sqrt(1 - now) * noise, square_root_dropped=now * x0 + (1 - now) * noise)
         s.result("x_t", noisy, "x_t")
-    last = at_step(kept, len(kept))
+    last = kept[len(kept) - 1]
     s.check("by-logs", lambda: equal(exp(total(log(alphas))), last))
     s.meaning("fades", last=last, balance=balance)
     s.picture("curve", values=snr, first=1, marked=balance.value - 1, log=bool(snr.value.min() > 0))
@@ -107,12 +113,10 @@ def guidance(
     uncond: Node = number("ε_u", SCALAR | VECTOR),
     cond: Node = number("ε_c", SCALAR | VECTOR),
     scale: Node = number("w"),
-    x_t: Node | None = number("x_t", SCALAR | VECTOR, default=None),
+    x_t: Node = number("x_t", SCALAR | VECTOR, default=None),
     alpha_bar: Node = number("ᾱ_t", default=None, above=0, most=1),
     form: str = convention("difference", "one-plus"),
 ) -> None:
-    s.needs("x_t", "alpha_bar")
-    s.needs("alpha_bar", "x_t")
     s.same_shape("uncond", "cond", "x_t")
     plain, prompted = s.trap((uncond, cond), predictions_swapped=(cond, uncond))
     if form == "difference":
@@ -122,7 +126,7 @@ def guidance(
     guided = s.result("guided", guided, "ε̂")
     past = scale - 1 if form == "difference" else scale
     s.check("from-cond", lambda: equal(cond + past * (cond - uncond), guided))
-    if x_t is not None:
+    if s.has_all("x0", "x_t", "alpha_bar"):
         _predicted_clean(s, x_t, guided, alpha_bar)
     s.meaning("past" if past > 0 else "short" if past else "at", past=past)
     s.ask("guided", "x0")

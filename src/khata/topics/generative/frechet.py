@@ -61,6 +61,8 @@ def frechet(
         s.check("by-deviations", lambda: equal(apart + (sqrt(cov1) - sqrt(cov2)) ** 2, distance))
     else:
         both = s.step("product", cov1 @ cov2, "P")
+        if size == 2:
+            s.note("quadratic", trace=np.trace(both.value), det=np.prod(product_eigenvalues(cov1, cov2).value))
         eigenvalues = s.step("eigenvalues", product_eigenvalues(cov1, cov2), "λ")
         root = s.step("root", total(sqrt(s.trap(eigenvalues, elementwise_root=diagonal(both)))), "R")
         spreads = s.step("traces", total(diagonal(cov1)) + total(diagonal(cov2)), "S")

@@ -5,7 +5,7 @@ import numpy as np
 from khata.graph import Node, added, equal, log, quotients, total
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, number
-from khata.topics.language.sampling import distribution
+from khata.topics.backprop.distributions import distribution
 
 
 def _densities(draw: Draw) -> Inputs:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from khata.graph import Node, Operation, equal, procedure, total
+from khata.graph import Node, Operation, as_value, equal, procedure, total
 from khata.locale import InputError, Message, Words, quoted
 from khata.sheet import Draw, Inputs, Kind, Sheet, calculation, count, text
 
@@ -20,6 +20,9 @@ _say = Words("topics/language/bpe", ("bpe", "errors"))
 _COUNTED_WORD = re.compile(r"(\S+?) ?[:=] ?(\d+(?:,\d{2,3})*)(?: ?[,;](?= )|[,;]|(?= )|$) ?")
 
 pieces_of = Operation("pieces_of", dict.__getitem__, None, "{0}[{1}]")
+occurrences = Operation(
+    "occurrences", lambda found, pair: as_value(found[tuple(pair)]), None, "np.array({0}[tuple({1})])"
+)
 commonest = Operation("commonest", lambda found: list(next(iter(found))), None, "list(next(iter({0})))")
 
 
@@ -83,11 +86,6 @@ def tally(pieces: Pieces, words: dict[str, int]) -> Tally:
 
 
 @procedure
-def occurrences(found: Tally, pair: list[str]) -> list[int]:
-    return found[pair[0], pair[1]]
-
-
-@procedure
 def merged(pieces: Pieces, *pairs: list[str]) -> Pieces:
     joined = {word: list(parts) for word, parts in pieces.items()}
     for left, right in pairs:
@@ -130,7 +128,7 @@ def _corpus(draw: Draw) -> Inputs:
 def bpe(
     s: Sheet,
     words: Node = word_counts(),
-    merges: Node = count("M", least=0, most=1000),
+    merges: Node = count("M", least=0, most=10**6),
     encode: Node | None = text(default=None, most=200),
     end_of_word: Node | None = text(default=None, most=20),
 ) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from khata.graph import Node, Operation, equal, maximum, procedure
+from khata.graph import Node, Operation, equal, maximum, named, procedure
 from khata.locale import Unit
 from khata.sheet import Draw, Inputs, Sheet, calculation, choice, convention, count, text
 from khata.topics.language.overlap import (
@@ -98,7 +98,7 @@ def edit_distance(
         s.table("edits", ["from", "to"], changes)
     swaps, cuts, adds = (s.step(name, edit_count(edits, name), name[0].upper()) for name in _EDITS)
     distance = s.result("distance", (swaps if swap == 1 else swap * swaps) + cuts + adds, "d", aka="edits, Levenshtein")
-    size = s.trap(length(new), divided_by_source=length(old))
+    size = s.trap(named("target_length", length(new), "N"), divided_by_source=length(old))
     rate = s.result("error_rate", distance / size, "r", Unit.FRACTION, aka="WER, CER")
     s.check("last-cell", lambda: equal(distance, table.value[-1, -1]))
     s.meaning("apart" if distance else "same", edits=len(changes), rate=rate)

@@ -3,7 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from khata.graph import Node, Operation, equal, exp, maximum, mean, minimum, procedure, product, quotients
+from khata.graph import (
+    Node,
+    Operation,
+    equal,
+    exp,
+    maximum,
+    mean,
+    minimum,
+    named,
+    procedure,
+    product,
+    quotients,
+    variable,
+)
 from khata.locale import Words
 from khata.sheet import Draw, Inputs, Sheet, calculation, count, number, several, text
 
@@ -91,9 +104,10 @@ def _translation(draw: Draw) -> Inputs:
     if draw.hard:
         words = sentence.split()
         references.append(" ".join([*words[-2:], *words[: draw.whole(4, 5)]]))
-    candidate = garbled(draw, sentence, draw.by_level(draw.whole(3, 4), draw.whole(4, 5), 4))
+    words = garbled(draw, sentence, 4 if draw.hard else draw.whole(4, 5)).split()
+    turn = draw.whole(2, 3) if draw.easy else 0  # a broken pair sets the geometric mean apart from the plain one
     return {
-        "candidate": candidate,
+        "candidate": " ".join(words[turn:] + words[:turn]),
         "references": references,
         "max_n": draw.by_level(2, draw.whole(2, 3), draw.whole(3, 4)),
     }
@@ -113,7 +127,7 @@ def bleu(
     c = s.step("candidate_length", length(split(candidate)), "c")
     r = s.step("reference_length", closest_length(c, *references), "r")
     matches = s.step("matches", s.trap(clipped, clipping_dropped=unclipped)(shared), "m")
-    totals = c - orders + 1
+    totals = c - variable("n", orders) + 1
     totals = s.step("ngrams", totals if c >= max_n else maximum(totals, 0), "t")
     precisions = s.result("precisions", quotients(matches, totals), "p", aka="precision")
     precisions.first = 1
@@ -153,8 +167,9 @@ def chrf(
     shared = shared_ngrams(orders, *texts)
     show_matches(s, orders, shared, "")
     matches = s.step("matches", clipped(shared), "m")
-    offered = s.step("candidate_ngrams", length(texts[0]) - orders + 1, "c")
-    wanted = s.step("reference_ngrams", length(texts[1]) - orders + 1, "r")
+    n = variable("n", orders)
+    offered = s.step("candidate_ngrams", named("candidate_length", length(texts[0]), "ℓ_c") - n + 1, "c")
+    wanted = s.step("reference_ngrams", named("reference_length", length(texts[1]), "ℓ_r") - n + 1, "r")
     precision = s.result("precision", mean(matches / offered), "P", aka="chrP")
     recall = s.result("recall", mean(matches / wanted), "R", aka="chrR")
     weight = s.trap(beta**2, beta_not_squared=beta)

@@ -9,8 +9,8 @@ import numpy as np
 from khata.graph import Node, column, equal, largest, multiply, procedure, ranked, stack, total
 from khata.locale import InputError, Unit, Words
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, count, number
+from khata.topics.backprop.distributions import ROUNDING
 from khata.topics.backprop.softmax import TINY
-from khata.topics.language.sampling import ROUNDING
 
 MOST_STATES = 50
 

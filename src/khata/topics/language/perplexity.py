@@ -1,6 +1,6 @@
 """How surprised a language model is by a text."""
 
-from khata.graph import Node, equal, exp, log, mean, product, total
+from khata.graph import Node, equal, exp, log, mean, product, total, variable
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Either, Inputs, Sheet, calculation, count, number
 
@@ -21,22 +21,23 @@ def perplexity(
     chars: Node | None = count("C", default=None),
 ) -> None:
     s.either("probs", "nll", "vocab")
-    s.needs("chars", "probs")
+    s.require(not chars or probs is not None, "chars-need-probs", name="vocab" if vocab else "nll")
     if probs is not None:
         surprises = s.step("surprises", -s.ln(probs), "ℓ", Unit.NATS)
-        summed = total(surprises)
-        nll = s.trap(summed / len(probs), mean_dropped=summed, probabilities_averaged=lambda: -log(mean(probs)))
+        summed, n = total(surprises), variable("n", len(probs))
+        nll = s.trap(summed / n, mean_dropped=summed, probabilities_averaged=lambda: -log(mean(probs)))
     elif vocab:
         nll = s.ln(vocab)
     nll = s.result("nll", nll, "L", Unit.NATS, aka="loss, cross-entropy, CE, H")
-    ppl = s.result("perplexity", s.trap(exp(nll), two_to_the_nats=lambda: 2**nll), "PPL", aka="PP")
+    ppl = s.trap(exp(nll), two_to_the_nats=lambda: 2**nll, probability_for_perplexity=lambda: exp(-nll))
+    ppl = s.result("perplexity", ppl, "PPL", aka="PP")
     # Whatever log the loss was taken in, the slip is to call it bits as it stands. The third way is for ln itself.
     bits = s.trap(nll / log(2), wrong_log_base=Either(nll, nll, nll))
     bits = s.result("bits_per_token", bits, "b", Unit.BITS, aka="bits")
     if chars and probs is not None:
-        s.result("bits_per_char", bits * len(probs) / chars, "BPC", Unit.BITS)
+        s.result("bits_per_char", bits * n / chars, "BPC", Unit.BITS)
     if probs is not None and probs.value.prod() > 1e-300:
-        s.check("geometric-mean", lambda: equal(1 / product(probs) ** (Node(1) / len(probs)), ppl))
+        s.check("geometric-mean", lambda: equal(1 / product(probs) ** (1 / n), ppl))
     else:
         s.check("from-bits", lambda: equal(2**bits, ppl))
     s.meaning("choices", ppl=ppl)

@@ -5,23 +5,9 @@ from typing import Any
 import numpy as np
 
 from khata.graph import Node, cumsum, equal, largest, maximum, minimum, procedure, ranked, total
-from khata.locale import InputError, Words
 from khata.sheet import VECTOR, Draw, Either, Inputs, Sheet, calculation, count, number
-from khata.topics.backprop.softmax import TINY, per_row, softmax_steps
-
-ROUNDING = 6e-4  # how far from 1 probabilities copied to four decimals may sum
-
-_say = Words("topics/language/sampling", ("shared",))
-
-
-def distribution(p: Node, name: str) -> Node:
-    """An input whose rows must each sum to 1. What rounding has left a little off is scaled back."""
-    sums = p.value.sum(-1)
-    if (worst := np.max(abs(sums - 1))) > ROUNDING:
-        raise InputError(
-            _say("rows-sum" if p.ndim > 1 else "sum", name=name, sum=np.ravel(sums)[np.argmax(abs(sums - 1))])
-        )
-    return p if worst < 1e-12 else p / per_row(total(p, -1))
+from khata.topics.backprop.distributions import distribution
+from khata.topics.backprop.softmax import TINY, softmax_steps
 
 
 @procedure
@@ -83,12 +69,16 @@ def sampling(
         left = best[: kept.value]
         left = s.step("top_k_probs", s.trap(left / total(left), top_p_before_renormalizing=left), "s′")
     if top_p:
-        kept = fewest_reaching(s.step("running", cumsum(left), "c", aka="cumulative"), top_p)
+        reaching = fewest_reaching(s.step("running", cumsum(left), "c", aka="cumulative"), top_p)
+        # A sum of 1 takes every token that has any chance, even one too small for a float to add.
+        possible = len(left) if logits is not None else min(len(left), int(np.count_nonzero(probs.value)))
+        kept = reaching if top_p.value < 1 else Node(possible)
         s.note("reached", n=kept, p=top_p)
         kept = s.trap(kept, stopped_before_p=lambda: maximum(kept - 1, 1))
     kept = s.result("kept", kept, "n")
     if top_k or top_p:
-        mass, cut = s.step("mass", total(best[: kept.value]), "Z"), survivors(order, kept) * p
+        cut = s.step("survivors", survivors(order, kept), "m") * p
+        mass = s.step("mass", total(best[: kept.value]), "Z")
         final = s.trap(cut / mass, not_renormalized=Either(cut, lambda: cut * left[0] / best[0]))
     final = s.result("final", final, "P′")
     s.check("sums-to-one", lambda: equal(total(final), 1))

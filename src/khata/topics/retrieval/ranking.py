@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Node, mean, procedure, quotients, total
+from khata.graph import Node, mean, procedure, quotients, total, variable
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 
 MOST_RANKS = 200_000  # in the ideal lists of all the queries
@@ -28,12 +28,12 @@ def best_order(grades: Any, relevant: Any, k: int) -> Any:
 
 def _result_lists(draw: Draw) -> Inputs:
     def row() -> list[int]:
-        hits = [draw.whole(1, 3) if draw.hard else 1 for _ in range(draw.whole(2, 3))]
+        hits = [draw.whole(1, 3) if draw.hard else 1 for _ in range(draw.whole(2, 4 if draw.easy else 3))]
         grades = draw.shuffled([*hits, 0, 0, 0][:5])
         return grades if any(grades[:3]) and grades != sorted(grades, reverse=True) else row()
 
     rows = [row() for _ in range(draw.by_level(1, 2, 2))]
-    inputs = {"relevance": rows, "relevant": [5 - grades.count(0) + draw.whole(0, 2) for grades in rows]}
+    inputs = {"relevance": rows, "relevant": [5 - grades.count(0) + draw.whole(0, 3) for grades in rows]}
     return {**inputs, "k": draw.whole(3, 4), "gain": draw.pick("linear", "exponential")} if draw.hard else inputs
 
 
@@ -60,8 +60,10 @@ def ranking(
     hits = s.step("hits", relevant_count(top), "h")
     recall = s.result("recall", s.trap(quotients(hits, relevant), divided_by_k=hits / k), "rec")
     first = s.step("first_hit", first_hit(top), "r")
+    if not first.value.all():
+        s.note("no-hit")
     reciprocal = s.result("reciprocal_rank", quotients(Node(1), first), "RR")
-    ranks = Node(np.arange(1.0, depth + 1))
+    ranks = variable("rank", np.arange(1.0, depth + 1))
     discount = s.step("discounts", 1 / s.trap(s.log2(ranks + 1), discounted_by_rank=ranks), "d")
     dcg = s.result("dcg", gains(top) @ (discount if depth <= listed else discount[:listed]), "DCG")
     ideal = s.trap(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from khata.graph import Node, column, equal, largest, log, maximum, mean, procedure, total
+from khata.graph import Node, column, equal, largest, log, maximum, mean, named, procedure, total
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, convention, count, number
 
 
@@ -36,7 +36,7 @@ def bm25(
     s.require(df <= len(lengths), "df-too-large", documents=len(lengths))
     s.require(lengths.value.any(), "all-empty")
     s.require(np.count_nonzero(tf.value, 0) <= df.value, "df-too-small")
-    own = lengths if len(tf) == len(lengths) else lengths[: len(tf)]
+    own = lengths if len(tf) == len(lengths) else named("scored_lengths", lengths[: len(tf)], "dl")
     s.require(tf.value.max(1) <= own.value, "tf-too-large")
     s.assume("numerator")
     documents = s.step("documents", len(lengths), "N")

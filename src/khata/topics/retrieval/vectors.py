@@ -44,13 +44,9 @@ def _collection(draw: Draw) -> Inputs:
     inputs = {"vectors": draw.pick(1, 2, 4, 5, 8) * 10 ** draw.whole(5, 7), "dim": dim}
     if not draw.easy:
         inputs["subvectors"] = dim // draw.pick(4, 8, 16)
-    if draw.hard:
-        inputs |= {
-            "bits": draw.pick(4, 6, 8),
-            "nlist": draw.pick(500, 1000, 2000, 4000),
-            "nprobe": draw.pick(4, 8, 10, 20),
-        }
-    return inputs
+    if draw.easy or draw.hard:
+        inputs |= {"nlist": draw.pick(500, 1000, 2000, 4000), "nprobe": draw.pick(4, 8, 10, 20)}
+    return {**inputs, "bits": draw.pick(4, 6, 8)} if draw.hard else inputs
 
 
 @calculation("vector-index", _collection)
@@ -60,24 +56,27 @@ def vector_index(
     dim: Node = count("d"),
     subvectors: Node | None = count("m", default=None),
     bits: Node = count("b", default=8, most=64),
-    nlist: Node | None = count("n_list", default=None),
-    nprobe: Node | None = count("n_probe", default=None),
+    nlist: Node = count("n_list", default=None),
+    nprobe: Node = count("n_probe", default=None),
 ) -> None:
     s.assume("fp32")
-    size = s.trap(4, wrong_dtype=Either(2, 1), bits_vs_bytes=32)
+    size = s.trap(4, wrong_dtype=Either(2, 1), bits_vs_bytes=Either(32, 4))  # everywhere, or in the codes alone
     flat = s.result("flat_bytes", vectors * dim * size, "M_flat", Unit.BYTES)
-    small = s.result("int8_bytes", vectors * dim, "M_int8", Unit.BYTES)
+    small = s.trap(vectors * dim, wrong_dtype=Either(vectors * dim * 2, vectors * dim * 4))
+    small = s.result("int8_bytes", small, "M_int8", Unit.BYTES)
     s.check("quarter", lambda: equal(flat / small, 4))
     if subvectors:
         s.require(dim.value % subvectors.value == 0, "subvectors-divide", dim=dim, subvectors=subvectors)
         code_bits = vectors * subvectors * bits
-        codes = s.result("code_bytes", s.trap(code_bits / 8, bits_vs_bytes=code_bits), "M_codes", Unit.BYTES)
+        codes = s.result(
+            "code_bytes", s.trap(code_bits / 8, bits_vs_bytes=Either(code_bits, code_bits)), "M_codes", Unit.BYTES
+        )
         width = s.trap(dim, full_width_centroids=subvectors * dim, one_codebook_only=dim / subvectors)
         s.result("codebook_bytes", 2**bits * width * size, "M_book", Unit.BYTES)
         s.meaning("compressed", ratio=s.result("compression", flat / codes, "ρ", aka="ratio"), flat=flat, codes=codes)
     else:
         s.meaning("flat", flat=flat, small=small)
-    if nlist and nprobe:
+    if s.has_all("scanned", "nlist", "nprobe"):
         s.require(nprobe <= nlist, "too-many-probes")
         s.result("scanned", vectors * s.trap(nprobe, one_list_only=1) / nlist, "n")
         s.meaning("probed", share=nprobe.value / nlist.value)

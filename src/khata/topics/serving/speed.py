@@ -5,7 +5,7 @@ import numpy as np
 from khata.graph import Node, equal, maximum, minimum, total
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Sheet, calculation, count, dtype, number
-from khata.topics.language.sampling import distribution
+from khata.topics.backprop.distributions import distribution
 
 NEARLY_CERTAIN = 1 - 1e-6  # above this the geometric series' closed form loses its digits
 
@@ -45,8 +45,9 @@ def roofline(
     memory_bound = s.result("memory_bound", intensity < ridge)
     computing = s.result("compute_time", flops / flops_per_second, "t_c", Unit.SECONDS)
     reading = s.result("memory_time", moved / bandwidth, "t_m", Unit.SECONDS)
-    step = s.trap(maximum(computing, reading), memory_ignored=computing, times_added=computing + reading)
-    step = s.result("decode_time", step, "t", Unit.SECONDS, aka="TPOT")
+    slower = s.trap(maximum(computing, reading), memory_ignored=computing, times_added=computing + reading)
+    step = s.result("decode_time", slower, "t", Unit.SECONDS, aka="TPOT")
+    computing.spare_digits = reading.spare_digits = step.spare_digits = 2
     rate = s.result("decode_rate", batch / step, "r", Unit.TOKENS_PER_SECOND)
     s.check("roof", lambda: equal(minimum(flops_per_second, intensity * bandwidth), flops / step))
     s.meaning("memory" if memory_bound else "compute", busy=computing / step, rate=rate)
@@ -60,11 +61,11 @@ def roofline(
 
 
 def _draft(draw: Draw) -> Inputs:
-    inputs: Inputs = {"draft_tokens": draw.whole(2, draw.by_level(4, 7, 5))}
+    inputs: Inputs = {"draft_tokens": draw.whole(2, draw.by_level(5, 7, 5))}
     if draw.hard:
         p, q = draw.distribution(3, 0.1), draw.distribution(3, 0.1)
         return _draft(draw) if p == q else {**inputs, "p": p, "q": q, "draft_cost": draw.pick(0.05, 0.1, 0.2)}
-    inputs |= {"acceptance": draw.number(0.4, 0.9, 0.05)}
+    inputs |= {"acceptance": draw.number(0.2, 0.95, 0.05)}
     return inputs if draw.easy else {**inputs, "draft_cost": draw.pick(0.02, 0.05, 0.1, 0.2)}
 
 

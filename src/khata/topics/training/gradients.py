@@ -71,8 +71,12 @@ def grad_clip(
 def _deep(draw: Draw) -> Inputs:
     if draw.hard:
         return {"factor": draw.pick(0.9, 0.95, 0.99, 1.05, 1.1, 1.2), "depth": draw.whole(20, 100, 5)}
-    factor = draw.pick(0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8) if draw.easy else draw.number(0.3, 0.9, 0.05)
-    return {"factor": factor, "depth": draw.whole(3, 8) if draw.easy else draw.whole(8, 24)}
+    factor = (
+        draw.pick(0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.2, 1.5)
+        if draw.easy
+        else draw.number(0.3, 0.9, 0.05)
+    )
+    return {"factor": factor, "depth": draw.whole(3, 10) if draw.easy else draw.whole(8, 24)}
 
 
 @calculation("vanishing-gradient", _deep)

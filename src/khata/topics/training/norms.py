@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from khata.graph import Node, equal, mean, same, sqrt, total
+from khata.graph import Node, equal, mean, same, sqrt, total, variable
 from khata.locale import InputError, Words
 from khata.sheet import MATRIX, SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, number
 from khata.topics.backprop.softmax import per_row
@@ -25,8 +25,8 @@ def _standardised(s: Sheet, x: Node, eps: Node, axis: int, *, unbiased: bool) ->
     spread = per_row if axis == ALONG else same
     mu = s.result("mean", mean(x, axis), "μ", title=_shared("mean"), aka="mu, average")
     deviations = s.step("deviations", x - spread(mu), "d", title=_shared("deviations"))
-    squares = total(deviations**2, axis)
-    var = s.result("var", squares / (x.shape[axis] - unbiased), "σ²", title=_shared("var"), aka="variance")
+    squares, n = total(deviations**2, axis), variable("n", x.shape[axis])
+    var = s.result("var", squares / (n - 1 if unbiased else n), "σ²", title=_shared("var"), aka="variance")
     padded = var + eps if eps else var
     if not np.all(padded.value):
         raise InputError(_shared("no-spread"))
@@ -89,15 +89,16 @@ def batch_norm(
     _check_standard(s, normalized, var, eps, axis)
     if mu.shape != x.shape[1:]:  # statistics along the wrong axis do not fit the running ones
         mu, var = mean(x, DOWN), mean((x - mean(x, DOWN)) ** 2, DOWN)
-    n = len(x)
+    n = variable("n", len(x))
     sample_var = s.step("sample_var", var if unbiased or biased_running else var * n / (n - 1), "v")
     old, new = s.trap((1 - momentum, momentum), momentum_swapped=(momentum, 1 - momentum))
     running_mean = s.result("new_running_mean", old * running_mean + new * mu, "μ′_r", aka="running_mean")
     running_var = s.result("new_running_var", old * running_var + new * sample_var, "v′_r", aka="running_var")
-    s.meaning("pair" if n == 2 else "batch", n=n, momentum=momentum)
+    s.meaning("pair" if len(x) == 2 else "batch", n=n, momentum=momentum)
     s.ask("var", "new_running_var", "output")
     if eval_x is not None:
         centre, spread = s.trap((running_mean, running_var), batch_statistics_in_eval=(mu, var))
+        s.require(np.all(spread.value + eps.value), "no-running-spread")
         normalized = (eval_x - centre) / sqrt(spread + eps if eps else spread)
         s.result("eval_output", _scaled(normalized, gamma, beta), "y_eval")
         s.ask("output", "new_running_var", "eval_output")
@@ -147,7 +148,7 @@ def rms_norm(
     (gamma,) = _per_feature(x.shape[-1:], gamma=gamma)
     x = s.trap(x, mean_subtracted=lambda: x - per_row(mean(x, ALONG)))
     squares = total(x**2, ALONG)
-    square = s.result("mean_square", s.trap(squares / x.shape[-1], mean_dropped=squares), "q", aka="ms")
+    square = s.result("mean_square", s.trap(squares / variable("n", x.shape[-1]), mean_dropped=squares), "q", aka="ms")
     padded = square + eps if eps else square
     s.require(padded > 0, "all-zero")
     rms = s.result("rms", s.trap(sqrt(padded), root_dropped=padded), "r", aka="RMS")

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from khata.graph import Node, added, constant, equal, sqrt, stack
+from khata.graph import Node, added, equal, sqrt, stack, variable
 from khata.locale import InputError, Words
 from khata.sheet import SCALAR, VECTOR, Draw, Inputs, Sheet, calculation, convention, number, several
 
@@ -48,7 +48,7 @@ def adamw(
     weight_decay: Node = number("λ", default=0, least=0),
 ) -> None:
     s.assume("decay-first" if weight_decay else "from-zero")
-    grads, m, v = _one_a_step(theta, grads), constant(0), constant(0)
+    grads, m, v = _one_a_step(theta, grads), variable("m_0", 0), variable("v_0", 0)
     uncorrected = s.slips("bias-correction-dropped")
     for t, g in enumerate(grads, 1):
         decayed = theta
@@ -87,7 +87,7 @@ def optimizer(
     decay: Node = number("ρ", default=0.9, least=0, below=1),
     eps: Node = number("ε", default=1e-8, least=0),
 ) -> None:
-    start, state, updates = theta, constant(0), []
+    start, state, updates = theta, variable("start", 0, "s_0" if method in ("adagrad", "rmsprop") else "v_0"), []
     for t, g in enumerate(_one_a_step(theta, grads), 1):
         past = state if method == "sgd" else s.trap(state, history_dropped=0)
         if method == "sgd":

@@ -23,7 +23,8 @@ def _queries_and_keys(draw: Draw) -> Inputs:
     q, k = draw.matrix(keys, d_k, 0 if draw.easy else -1, 2, 1), draw.matrix(keys, d_k, -1, 2, 1)
     v = [list(row) for row in zip(draw.distinct(keys, 0, 4, 1), draw.distinct(keys, -2, 3, 1), strict=True)]
     scores = np.array(q) @ np.transpose(k)
-    if np.ptp(scores) > 6 or (scores[:, 0] == scores[:, 1]).any() or q[0] == q[1] or not all(map(any, k)):
+    gaps = scores[:, 0] - scores[:, 1]  # none of 0, and the first two queries weigh the keys differently
+    if np.ptp(scores) > 6 or not gaps.all() or gaps[0] == gaps[1] or not all(map(any, k)):
         return _queries_and_keys(draw)
     if draw.hard:
         return {"q": q, "k": k, "v": v, "causal": draw.chance()}
@@ -73,8 +74,10 @@ def attention(
 
 
 def _attention_layer(draw: Draw) -> Inputs:
-    heads = draw.by_level(draw.pick(2, 3, 4, 6, 8), draw.pick(6, 8, 12, 16), draw.pick(12, 16, 20, 32))
-    head_dim = draw.by_level(draw.pick(4, 9, 16, 25, 36, 64), draw.pick(16, 32, 64), draw.pick(64, 80, 96, 128))
+    heads = draw.by_level(draw.pick(2, 3, 4, 5, 6, 8, 10, 12, 16), draw.pick(6, 8, 12, 16), draw.pick(12, 16, 20, 32))
+    head_dim = draw.by_level(
+        draw.pick(4, 9, 16, 25, 36, 49, 64, 100), draw.pick(16, 32, 64), draw.pick(64, 80, 96, 128)
+    )
     inputs: Inputs = {"d_model": heads * head_dim, "heads": heads}
     if draw.easy:
         return inputs
@@ -94,7 +97,8 @@ def multi_head(
     s.require(d_model.value % heads.value == 0, "heads-divide", heads=heads, d_model=d_model)
     s.assume("projections")
     head_dim = s.result("head_dim", d_model / heads, "d_h", aka="d_k, d_head")
-    s.result("divisor", sqrt(s.trap(head_dim, divided_by_sqrt_d_model=d_model)), "c", aka="scale")
+    divisor = s.trap(sqrt(head_dim), divided_by_sqrt_d_model=sqrt(d_model), root_dropped=head_dim)
+    s.result("divisor", divisor, "c", aka="scale")
     params = attention_params(d_model, bias=not s.slips("bias-dropped"))
     params = s.trap(params, params_times_heads=lambda: heads * params)
     params = s.trap(params, output_projection_dropped=lambda: params * 3 / 4)

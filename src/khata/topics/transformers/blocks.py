@@ -1,6 +1,6 @@
-"""Count the parameters of a transformer's parts, and the bytes that it caches. Plain arithmetic over nodes."""
+"""Count the parameters of a transformer's parts, and the bytes that it holds. Plain arithmetic over nodes."""
 
-from khata.graph import Node
+from khata.graph import Node, added
 
 
 def linear_params(d_in: Node, d_out: Node, *, bias: bool = True) -> Node:
@@ -21,6 +21,11 @@ def attention_params(d_model: Node, *, bias: bool = True) -> Node:
 def feed_forward_params(d_model: Node, ffn: Node, *, bias: bool = True) -> Node:
     """Up to `ffn` and down again."""
     return linear_params(d_model, ffn, bias=bias) + linear_params(ffn, d_model, bias=bias)
+
+
+def training_bytes_per_param(moments: int = 2) -> Node:
+    """The weight, its gradient and Adam's moments, each in fp32."""
+    return added([Node(4)] * (2 + moments))
 
 
 def kv_bytes_per_token(layers: Node, kv_width: Node, value_bytes: Node, copies: int = 2) -> Node:

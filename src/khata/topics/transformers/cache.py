@@ -2,7 +2,7 @@
 
 from khata.graph import Node, equal
 from khata.locale import Unit
-from khata.sheet import Draw, Inputs, Like, Sheet, calculation, count, dtype
+from khata.sheet import Draw, Either, Inputs, Like, Sheet, calculation, count, dtype
 from khata.topics.transformers.blocks import kv_bytes_per_token
 
 
@@ -39,9 +39,10 @@ def kv_cache(
         if d_model:
             s.require(d_model.value % heads.value == 0, "heads-divide", heads=heads, d_model=d_model)
             head_dim = s.step("head_dim", d_model / heads, "d_h", aka="d_k, d_head, head size")
-        queries = heads if heads.value > 1 else kv_heads
-        cached = s.trap(kv_heads, query_heads_used=queries, heads_dropped=1)
-        width = cached * s.trap(head_dim, heads_counted_twice=lambda: queries * head_dim)
+        width = s.trap(kv_heads, heads_dropped=1) * head_dim
+        if heads.value > 1:
+            twice = Either(kv_heads * heads * head_dim, heads * heads * head_dim)
+            width = s.trap(width, query_heads_used=heads * head_dim, heads_counted_twice=twice)
     per_token = kv_bytes_per_token(s.trap(layers, layers_dropped=1), width, dtype, copies)
     per_token = s.result("bytes_per_token", per_token, "m", Unit.BYTES, aka="per token")
     total = s.result("bytes", per_token * tokens * s.trap(batch, batch_dropped=1), "M", Unit.BYTES, aka="total, cache")

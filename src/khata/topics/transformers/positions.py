@@ -35,11 +35,11 @@ def _angles(s: Sheet, position: Node, frequencies: Node, name: str = "angles", s
 
 
 def _image(draw: Draw) -> Inputs:
-    patch = draw.by_level(draw.pick(4, 8, 16), draw.pick(14, 16, 32), draw.pick(8, 14, 16))
+    patch = draw.by_level(draw.pick(2, 4, 7, 8, 10, 16), draw.pick(14, 16, 32), draw.pick(8, 14, 16))
     if draw.hard:
         image = [patch * draw.whole(8, 16), patch * draw.whole(18, 32, 2)]
         return {"image": image, "patch": patch, "channels": draw.pick(1, 3, 4)}
-    return {"image": patch * (draw.whole(3, 10) if draw.easy else draw.whole(7, 32)), "patch": patch}
+    return {"image": patch * (draw.whole(3, 16) if draw.easy else draw.whole(7, 32)), "patch": patch}
 
 
 @calculation("vit-patches", _image)
@@ -59,7 +59,7 @@ def vit_patches(
 
 def _position(draw: Draw) -> Inputs:
     if draw.easy:
-        return {"d_model": 4, "position": draw.whole(1, 30)}
+        return {"d_model": 4, "position": draw.whole(1, 90)}
     width, base = draw.pick((4, 100), (4, 400), (6, 1000)) if not draw.hard else draw.pick((8, 10_000), (6, 10_000))
     return {"d_model": width, "position": draw.whole(2, 60), "base": base}
 

@@ -81,10 +81,12 @@ def _detections(draw: Draw) -> Inputs:
 
 def _overlaps(s: Sheet, edges: list[Node], areas: Node, best: int, others: list[int], pixels: str) -> Node:
     """The IoU of one box with each of some others."""
-    a, b = [edge[best] for edge in edges], [edge[others] for edge in edges]
-    shared = _shared_side(a, b, 0, pixels) * _shared_side(a, b, 1, pixels)
-    shared = s.step(f"shared_{best}", shared, f"I_{best}", title=s.say("steps", "shared", n=best))
-    both = areas[best] + areas[others]
+    j = s.step(f"others_{best}", others, f"j_{best}", title="others")
+    a, b = [edge[best] for edge in edges], [edge[j] for edge in edges]
+    width = s.step(f"widths_{best}", _shared_side(a, b, 0, pixels), f"w_{best}", title="widths")
+    height = s.step(f"heights_{best}", _shared_side(a, b, 1, pixels), f"h_{best}", title="heights")
+    shared = s.step(f"shared_{best}", width * height, f"I_{best}", title=s.say("steps", "shared", n=best))
+    both = areas[best] + areas[j]
     union = s.trap(both - shared, overlap_counted_twice=both)
     return s.step(f"iou_{best}", shared / union, f"IoU_{best}", title=s.say("steps", "iou", n=best))
 

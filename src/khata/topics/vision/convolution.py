@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from khata.graph import Node, ceil, cumprod, equal, floor, maximum, total
+from khata.graph import Node, added, ceil, equal, floor, maximum
 from khata.locale import Unit
 from khata.sheet import VECTOR, Draw, Inputs, Like, Sheet, calculation, convention, count, flag
 from khata.topics.vision.windows import (
@@ -47,8 +47,8 @@ def conv(
     stride: Node = sides("s", default=1),
     padding: Node = sides("p", default=0, least=0),
     dilation: Node = sides("d", default=1),
-    in_channels: Node | None = count("C_in", default=None),
-    out_channels: Node | None = count("C_out", default=None),
+    in_channels: Node = count("C_in", default=None),
+    out_channels: Node = count("C_out", default=None),
     groups: Node = count("g", default=1),
     bias: bool = flag(True),
 ) -> None:
@@ -58,7 +58,7 @@ def conv(
     output = write_output_size(s, size, window_count(s, size, span, stride, padding, s.trap(floor, rounded_up=ceil)))
     s.check("last-fits", lambda: (output - 1) * stride + span <= size + 2 * padding)
     s.check("next-does-not", lambda: output * stride + span > size + 2 * padding)
-    if in_channels and out_channels:
+    if s.has_all("params", "in_channels", "out_channels"):
         _costs(s, kernel_weights(s, kernel, in_channels, out_channels, groups), out_channels if bias else None, output)
     else:
         s.meaning("size", size=size, output=output)
@@ -100,8 +100,8 @@ def transposed_conv(
     padding: Node = sides("p", default=0, least=0),
     output_padding: Node = sides("p_out", default=0, least=0),
     dilation: Node = sides("d", default=1),
-    in_channels: Node | None = count("C_in", default=None),
-    out_channels: Node | None = count("C_out", default=None),
+    in_channels: Node = count("C_in", default=None),
+    out_channels: Node = count("C_out", default=None),
     groups: Node = count("g", default=1),
     bias: bool = flag(True),
 ) -> None:
@@ -115,7 +115,7 @@ def transposed_conv(
     s.require(output.value > 0, "nothing-left")
     output = write_output_size(s, size, output)
     s.check("undone", lambda: equal((output - output_padding + 2 * padding - span) / stride + 1, size))
-    if in_channels and out_channels:
+    if s.has_all("params", "in_channels", "out_channels"):
         weights = kernel_weights(s, kernel, in_channels, out_channels, groups)
         _costs(s, weights, out_channels if bias else None, s.trap(size, macs_per_output=output))
     else:
@@ -175,18 +175,22 @@ def receptive_field(
     s.same_shape("kernels", "strides", "dilations")
     spans = kernels if dilations is None else _write_span(s, kernels, dilations)
     field = jump = Node(1)
+    gains = []
     for layer, (span, stride) in enumerate(zip(spans, strides, strict=True)):
+        gains.append((span - 1) * jump if layer else span - 1)
         next_jump = jump * stride if layer else stride
         field = s.trap(wider_field(s, field, span, jump), own_stride_used=field + (span - 1) * next_jump)
         field = s.result("fields", field, f"r_{layer}", each=True, title=s.say("steps", "fields", n=layer))
         jump = s.result("jumps", next_jump, f"j_{layer}", each=True, title=s.say("steps", "jumps", n=layer))
-    s.check("one-sum", lambda: equal(1 + total((spans - 1) * (cumprod(strides) / strides)), field))
+    s.check("one-sum", lambda: equal(added([Node(1), *gains]), field))
     s.meaning("sees", field=field, jump=jump)
     s.ask("jumps", "fields")
 
 
 def _separable_layer(draw: Draw) -> Inputs:
-    widths = draw.by_level((4, 8, 10, 16, 20), (16, 32, 64, 128, 256), (24, 96, 144, 192, 384, 576))
+    widths = draw.by_level(
+        (3, 4, 6, 8, 10, 12, 16, 20, 30), (16, 24, 32, 48, 64, 96, 128, 256), (24, 96, 144, 192, 384, 576)
+    )
     kernel = draw.by_level(3, draw.pick(3, 5), draw.pick(5, 7))
     return {"in_channels": draw.pick(*widths), "out_channels": draw.pick(*widths) * draw.pick(1, 2), "kernel": kernel}
 

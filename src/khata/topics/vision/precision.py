@@ -35,11 +35,11 @@ def first_to_reach(found: Any, objects: int) -> Any:
 
 def _ranked_detections(draw: Draw) -> Inputs:
     """A miss early on and two hits in a row after it, so that interpolation has something to do."""
-    size = draw.by_level(draw.pick(5, 6), draw.pick(6, 7), 7)
+    size = draw.by_level(draw.pick(5, 6, 6, 7), draw.pick(6, 7), 7)
     hits = [int(draw.chance(0.6)) for _ in range(size - 3)]
     at = draw.whole(1, len(hits))
     hits[at:at] = [0, 1, 1]
-    inputs: Inputs = {"hits": hits, "objects": sum(hits) + draw.whole(1, 3)}
+    inputs: Inputs = {"hits": hits, "objects": sum(hits) + draw.whole(1, 4)}
     if not draw.hard:
         return inputs
     order, scores = draw.shuffled(range(size)), sorted(draw.distinct(size, 0.3, 0.95, 0.05), reverse=True)
@@ -77,5 +77,5 @@ def average_precision(
     area = s.result("ap", s.trap(area, every_rank_averaged=lambda: mean(best)), "AP")
     s.check("same-hits", lambda: equal(precision[len(hits) - 1] * len(hits), recall[len(hits) - 1] * objects))
     s.meaning("all-found" if found.value[-1] == objects.value else "some-missed", ap=area, recall=recall[-1])
-    s.picture("curve", values=precision, first=1, marked=None, log=False)
+    s.picture("curve", values=precision, first=1, marked=None, log=False, across="rank")
     s.ask("precision", "recall", "ap")
