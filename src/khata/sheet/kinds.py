@@ -133,7 +133,7 @@ class DType(Choice):
 
 
 DTYPE_BYTES: dict[str, int | Fraction] = {"fp32": 4, "fp16": 2, "bf16": 2, "int8": 1, "fp8": 1, "int4": Fraction(1, 2)}
-_USUAL_SIZES = (4, 2, 1)
+_USUAL_SIZES = (4, 2, 1, Fraction(1, 2))
 _DTYPE_SPELLINGS = {
     spelling: name
     for name, spellings in {
