@@ -15,13 +15,16 @@ from khata.locale.numbers import Real
 from khata.notation.errors import Unreadable
 from khata.notation.functions import FUNCTIONS, function_named
 from khata.notation.measures import Measure, measure, suits
-from khata.notation.parser import BESIDE, GROUP, LIST, ROWS, Tree, ungrouped
+from khata.notation.parser import BESIDE, CALL, GROUP, LIST, MEASURED, POWER, ROWS, Tree, ungrouped
 from khata.notation.tokens import NAME, NUMBER
 
 MOST_DIGITS = 100
 MOST_EXPONENT = 300
 MOST_ENTRIES = 1_000_000
 LARGEST = 1e305
+
+
+_GROWING = frozenset({POWER, CALL, MEASURED})  # a sum or a product is watched at every step
 
 
 def _dot(a: Node, b: Node) -> Node:
@@ -66,7 +69,7 @@ class Builder:
             node: Node = getattr(self, tree.kind)(tree)
         except Undefined as undefined:
             raise _explained(undefined, tree) from None
-        return _bounded(node, tree) if tree.parts else node
+        return _bounded(node, tree) if tree.kind in _GROWING else node
 
     def number(self, tree: Tree) -> Node:
         text = tree.text

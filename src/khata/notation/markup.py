@@ -11,10 +11,11 @@ _MARKUP = re.compile(
       | \\[dtc]?frac\s*(?P<top>\d)\s*(?P<bottom>\d)
       | (?P<stacked>\\[dtc]?frac\s*\{)
       | \\(?P<command>[a-zA-Z]+)(?P<opens>\*?\s*\{)?
+      | (?P<struck>~~[^~]{1,200}~~ | (?<!\S)__?(?=[^\s{]) | (?<=[^\s\\])__?(?=[\s.,:]|$))
       | </?(?P<tag>su[bp]|br|[bip]|em|strong|code|li)\ ?/?> | (?P<entity>&[a-z]{2,6};)
       | \\\\(?:\[\d+\w\w\])? | \\. | \{,\} | _\{ | \}\s*\{ | [{}$`&]
-      | (?<![\w)\]}*])(?P<stars>\*\*?)(?=[^\s*](?:(?:[^*]|\*(?!\*)){0,200}?[^\s*])?(?P=stars)(?![\d(*]))
-      | (?<=\S)\*\*?(?![\d(*])""",
+      | (?<![\w)\]}*])(?P<stars>\*{1,3})(?=[^\s*](?:(?:[^*]|\*(?!\*)){0,200}?[^\s*])?(?P=stars)(?![\d(*]))
+      | (?<=\S)\*{1,3}(?![\d(*])""",
     re.VERBOSE,
 )
 _SIGNS = {
@@ -85,6 +86,8 @@ class _Rewriter:
                 return ""
             self.matrices = max(self.matrices + (1 if found["edge"] == "begin" else -1), 0)
             return "[" if found["edge"] == "begin" else "]"
+        if found["struck"]:  # or the underscores of emphasis
+            return ""
         if found["tag"] or found["entity"]:
             return (
                 html.unescape(typed) if found["entity"] else _TAGS.get(typed.replace(" /", "").replace("r/", "r"), "")

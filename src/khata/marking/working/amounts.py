@@ -29,6 +29,9 @@ MOST_ENTRIES = 64  # of one value, that are traced to later lines
 MOST_PRODUCTS = 100_000  # multiplications in one product of arrays
 
 
+_broadcast = ops.procedure(np.broadcast_shapes)
+
+
 class Written(NamedTuple):
     """A plain number on the page, which claims its own precision."""
 
@@ -236,6 +239,9 @@ class Amount(Builder):
         if left.value.size * right.value.size > MOST_PRODUCTS * min(len(left), len(right)):
             raise Unreadable("too-large")
         turned = Way.TRANSPOSED in self.ways
+        are_counts = left.value.dtype == right.value.dtype == object and left.ndim == right.ndim == 1
+        if sign == "+" and are_counts and len(left) != len(right):
+            return _broadcast(left, right)  # counts of unequal length can only be shapes
         if sign not in "×*·@ ":
             if left.ndim + right.ndim == 3:  # a vector may have one entry for each row
                 self.options.append(Way.TRANSPOSED)

@@ -6,7 +6,7 @@ from khata.marking.working.amounts import Amount
 from khata.marking.working.spread import entries
 from khata.notation import vocabulary as words
 from khata.notation.measures import MULTIPLIERS, PURE
-from khata.notation.parser import MEASURED, PRODUCT
+from khata.notation.parser import MEASURED, PRODUCT, SUM
 from khata.notation.prose import EQUALITIES, Link, Side
 from khata.notation.tokens import NAME
 
@@ -33,7 +33,7 @@ def certainty(before: Side, left: Amount, side: Side, right: Amount, opens_chain
         _of_edges(before, left, side, opens_chain),
         _of_link(left, side, right),
         _of_two_numbers(before, left, side, right, opens_chain) if left.written and right.written else SURE,
-        FAINT if _may_be_algebra(left, right) or _may_be_algebra(right, left) else SURE,
+        FAINT if _may_be_algebra(left, right) or _may_be_algebra(right, left) or _adds_per_cent(left) else SURE,
     )
 
 
@@ -58,6 +58,8 @@ def _of_edges(before: Side, left: Amount, side: Side, opens_chain: bool) -> Cert
     if word in words.PREFIXES or (word == "of" and previous in words.MODIFIERS):  # half of 8 × 2
         return FAINT
     if left.written and side.tokens[0].kind != NAME and (word or left.noun) and not left.measures:  # layer 1 = …
+        return FAINT
+    if left.noun and [token.kind for token in before.tokens[1:-1:2] if not token.gap] == ["×"]:  # 2×2 pooling = 12
         return FAINT
     is_part_of_name = before.tokens[0].kind == NAME and word not in {"", ":", *words.OPENERS, *_IDLE}  # grad w × 0.1
     return LIKELY if is_part_of_name and left.used else SURE
@@ -112,6 +114,14 @@ def _of_two_numbers(before: Side, left: Amount, side: Side, right: Amount, opens
 
 def _noun(amount: Amount) -> str:
     return amount.noun or (amount.unit.name.partition(" ")[2] if amount.unit else "")
+
+
+def _adds_per_cent(amount: Amount) -> bool:
+    """14 GB + 20% is a fifth more."""
+    parts = amount.tree.parts
+    return (
+        amount.tree.kind == SUM and parts[-1].text == "%" and parts[0].text != "%" and abs(entries(amount.value)[0]) > 2
+    )
 
 
 def _may_be_algebra(amount: Amount, other: Amount) -> bool:

@@ -21,7 +21,6 @@ from khata.marking.working.report import (
     say,
     sentences,
 )
-from khata.notation.prose import Link, Side
 from khata.sheet import Solution
 
 MOST_CHARACTERS = 500_000
@@ -87,15 +86,14 @@ def _told(reader: Reader, findings: list[Finding], reveal: bool) -> list[Line]:
     gravest: dict[int, Finding] = {}
     for finding in sorted(findings, key=lambda each: (_GRAVEST_FIRST.index(each.verdict), each.start)):
         gravest.setdefault(reader.line_at(finding.start), finding)
-    sides: defaultdict[int, list[Side]] = defaultdict(list)
-    for side in reader.sides:
-        sides[reader.line_at(side.start)].append(side)
     lines = []
     for number, (text, start) in enumerate(zip(reader.lines, reader.starts, strict=False), 1):
+        read_as = "".join(reader.read_as[number]).lstrip("; ")
+        read_as = read_as if len(read_as) <= LONGEST_READ_AS else read_as[:LONGEST_READ_AS] + "…"
         if found := gravest.get(number):
-            lines.append(_line(number, text, start, found, found.read_as or _read_as(sides[number]), reveal))
+            lines.append(_line(number, text, start, found, found.read_as or read_as, reveal))
         elif text.strip():
-            lines.append(Line(number, text, PROSE, _read_as(sides[number])))
+            lines.append(Line(number, text, PROSE, read_as))
     return lines
 
 
@@ -105,18 +103,6 @@ def _line(number: int, text: str, start: int, found: Finding, read_as: str, reve
     message = sentences(found.message, found.truth if reveal else None)
     column, width = found.start - start + 1, max(min(found.end, start + len(text)) - found.start, 1)
     return Line(number, text, found.verdict, read_as, message, column, width, found.slip, found.mistake)
-
-
-def _read_as(sides: list[Side]) -> str:
-    """The line's chains without their words. A number that stands alone in prose is left out."""
-    pieces = []
-    for at, side in enumerate(sides[:100]):
-        if side.link:
-            pieces.append(f" {'=' if side.link in (Link.SAYS, Link.COMMENT) else side.link} {side}")
-        elif len(side.tokens) > 2 or (at + 1 < len(sides) and sides[at + 1].link):
-            pieces.append(f"; {side}")
-    read_as = "".join(pieces).lstrip("; ")
-    return read_as if len(read_as) <= LONGEST_READ_AS else read_as[:LONGEST_READ_AS] + "…"
 
 
 def _report(lines: list[Line], verdict: str, outcome: Message, reached: str | None = None) -> Report:

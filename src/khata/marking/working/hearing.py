@@ -46,7 +46,7 @@ class Hearing:
         self.threads: list[Thread] = []
         self.chains, heard = read_chains(tokenize(passage.text, commas, passage.start), self.memory.names, cues.link)
         self.said = set(heard)
-        self.is_score, self.rounds_up = (not self.said.isdisjoint(some) for some in (words.SCORES, words.CEILINGS))
+        self.is_score, self.rounds_up = not self.said.isdisjoint(words.SCORES), not self.said.isdisjoint(words.CEILINGS)
         if "wrong" in self.said and _DISOWNED.search(" ".join(heard)):
             self.limit = NEVER
         if cues.is_unfinished and self.chains and len(self.chains[-1][-1].tokens) > 2:
@@ -54,7 +54,7 @@ class Hearing:
         self.sides = [side for chain in self.chains for side in chain]
         for chain in self.chains:
             self._follow(chain)
-        if not self.said.isdisjoint(words.VERBS):
+        if not words.VERBS.keys().isdisjoint(heard):
             setting = Setting(ceiling=self.rounds_up)
             self.findings += spoken_claims(self.sides, context.sides, self.findings, self.memory, setting)
         verdicts = [finding.verdict for finding in self.findings]

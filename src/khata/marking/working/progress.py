@@ -16,8 +16,6 @@ from khata.notation.parser import PRODUCT
 from khata.sheet import Solution
 from khata.sheet.sheet import Step
 
-MOST_VALUES = 200  # of a working's last values, that are compared
-
 _CHECK_LINE = re.compile(r"(?i)(?:\W|item)*+(?:(?:sanity|quick|cross|double)\W)?(?:check|verif|যাচাই)")
 
 
@@ -35,7 +33,7 @@ class Progress:
         numeric = {step.name for step in self.truth.steps}
         main_first = dict.fromkeys([*reversed(solution.asked), *reversed(list(solution))])
         self.results = [name for name in ([asked] if asked else main_first) if name in numeric]
-        stated = sorted(reader.stated, key=lambda each: each.amount.tree.start)[-MOST_VALUES:]
+        stated = sorted(reader.stated, key=lambda each: each.amount.tree.start)
         if (asked or solution.asked[-1]).endswith("size"):
             stated = [_side_of_square(each) for each in stated]
         every = [Claimed(each, reader.line_at(each.amount.tree.start)) for each in stated]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict, deque
 from itertools import accumulate, groupby, pairwise
 
 from khata.marking.working.certainty import FAINT, SURE
@@ -13,11 +14,14 @@ from khata.marking.working.tables import Cell, Table
 from khata.marking.working.threads import Stated
 from khata.notation.measures import measure
 from khata.notation.parser import MEASURED
-from khata.notation.prose import Link, Passage, Side, cells, passages
+from khata.notation.prose import Link, Passage, cells, passages
 from khata.notation.tokens import NUMBER, Commas, folded
+
+MOST_VALUES = 200  # the last that a working states, which are kept to be held against a calculation
 
 _TIGHT_COMMA = re.compile(r"\d,\d|\d \d{3}")
 _DECIMAL_COMMA = re.compile(r"[=≈] *-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))(?![\d,])")
+_JOINTS = {Link.NONE: "; ", Link.SAYS: " = ", Link.COMMENT: " = "}
 _RULE = re.compile(r"\s*+[-_=─—]{3,}+\s*")
 _BLOCK = re.compile(r"\s*+(?:for|while|def|if|elif|else)\b.{0,200}:\s*+(?:#.*)?$")
 _CARRIES_ON = re.compile(r"[\s&$]*+(?:\+|(?:[×*/−-]|\\times|\\cdot|x )\s*+[\d(\\])")
@@ -30,8 +34,8 @@ class Reader:
         self.lines = lines
         self.starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self.findings: list[Finding] = []
-        self.sides: list[Side] = []
-        self.stated: list[Stated] = []
+        self.read_as: defaultdict[int, list[str]] = defaultdict(list)  # in pieces, by line
+        self.stated: deque[Stated] = deque(maxlen=MOST_VALUES)
         whole = folded("\n".join(lines))
         has_decimal_commas = _DECIMAL_COMMA.search(whole) and not re.search(r"\d\.\d", whole)
         self._commas = Commas.DECIMAL if has_decimal_commas else Commas.GROUP
@@ -104,7 +108,10 @@ class Reader:
     def _note(self, heard: Hearing) -> None:
         context, memory = self._context, self._memory
         self._copies.note(heard.threads, memory)
-        self.sides += heard.sides
+        for chain in heard.chains:
+            if len(chain) > 1 or chain[0].link or len(chain[0].tokens) > 2:  # not just a number in a sentence
+                for side in chain:
+                    self.read_as[self.line_at(side.start)].append(f"{_JOINTS.get(side.link) or f' {side.link} '}{side}")
         for side in heard.sides:
             memory.seen.update({float(token.text): memory.line for token in side.tokens if token.kind == NUMBER})
             if (tree := side.tree) and tree.kind == MEASURED and (unit := measure(tree.text)).scale != 1:

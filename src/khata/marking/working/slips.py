@@ -53,8 +53,8 @@ def miswritten(written: str, true: str) -> Likeness | None:
     if len(places) == 1 and figures > 1:
         return Likeness("one-digit", figures >= 4)
     if len(places) == 2 and written[places[0]] + written[places[1]] == true[places[1]] + true[places[0]]:
-        is_adjacent = not written[places[0] + 1 : places[1]].strip(".")
-        return Likeness("swapped-digits", figures >= 3) if is_adjacent else None
+        between = len(written[places[0] + 1 : places[1]].replace(".", ""))
+        return Likeness("swapped-digits", figures >= 3 + 2 * between) if between < 2 else None
     return None
 
 

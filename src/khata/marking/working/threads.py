@@ -7,7 +7,7 @@ from typing import NamedTuple
 from khata.marking.agreement import last_place
 from khata.marking.working.amounts import MOST_ENTRIES, Amount
 from khata.marking.working.certainty import FAINT, SURE, Certainty, certainty
-from khata.marking.working.comparing import Setting
+from khata.marking.working.comparing import Setting, comparable
 from khata.marking.working.findings import Finding, failed, held
 from khata.marking.working.memory import Known, Memory, is_name_like, key_of
 from khata.marking.working.readings import Match, match
@@ -135,6 +135,9 @@ class Thread:
         self, before: Side, side: Side, amounts: list[Amount], setting: Setting, limit: Certainty
     ) -> Finding | None:
         left, right = self.amounts[0], amounts[0]
+        if right.node.ndim and not comparable(left, right):  # the result's shape tells which product was meant
+            others = (left.read(way) for way in dict.fromkeys(left.options))
+            left = next((other for other in others if other and comparable(other, right)), left)
         sure = min(limit, certainty(before, left, side, right, not self.links))
         finding = failed(left, right, str(before), sure, setting)
         if finding.verdict == WRONG:  # later lines may go on from either value

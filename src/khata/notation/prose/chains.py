@@ -186,7 +186,8 @@ class _Reader(Cursor):
         elif role is Role.PROSE:
             self.prose(token)
         elif role is Role.SIGN:
-            maths.append(token.turned((self.sign() if self.has_operand() else token.text == "x" and "×") or "-"))
+            sign = self.sign() if self.has_operand() else "×" if token.text == "x" else None
+            maths.append(token.turned(sign or "-", "of" if token.text == "of" else ""))
             self.at += self.peek().text == "by"
         elif role is Role.UNIT:
             unit, after = unit_at(self.tokens, self.at)
@@ -250,7 +251,9 @@ class _Reader(Cursor):
     def mark(self, token: Token) -> None:
         side, kind, following = self.side, token.kind, self.peek()
         self.heard.append(kind)
-        if kind == "%" and self.has_operand():
+        if kind == "%" and (token.gap > 1 or self.peek(-1).kind == ";"):
+            self.comment()
+        elif kind == "%" and self.has_operand():
             side.tokens.append(token if token.gap and following.kind == NUMBER else token.turned(UNIT, "%"))
         elif self.is_passed_over(token):
             return

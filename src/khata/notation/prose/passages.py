@@ -27,7 +27,7 @@ _PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\incl
 _BARS, _TABS, _AMPERSANDS = re.compile(r"(?<!\\)[|│┃]"), re.compile(r"\t"), re.compile(r"(?<!\\)&")
 _WIDE_GAPS = re.compile(r"(?<=\S) {2,}")
 _ALIGNS_RELATION = re.compile(r"[\t&] *(?:[=#≈]|\\approx)|[=≈] *\t")
-_ANY_LINK = re.compile(r"[=≈#→<>≤≥]|//")
+_ANY_LINK = re.compile(r"[=≈#→<>≤≥]|//| % ")
 
 
 class Passage(NamedTuple):
@@ -102,6 +102,8 @@ def cells(passage: Passage) -> list[Passage]:
 def _border(text: str) -> re.Pattern[str] | None:
     body = text.lstrip()
     if (body.startswith(("|", "│", "┃")) and body.endswith(("|", "│", "┃"))) or (" | " in body and "=" not in body):
+        return _BARS
+    if "|" in body and not body.strip("|-: "):
         return _BARS
     if "\t" in body:
         return None if _ALIGNS_RELATION.search(body) else _TABS

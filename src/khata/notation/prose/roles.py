@@ -116,7 +116,7 @@ class Cursor:
         if key in words.SIGNS_WITH_BY:
             return words.SIGNS_WITH_BY[key] if following.text == "by" else None
         if key == "of":  # 10% of 500
-            is_share = self.side.tokens[-1].text == "%" and not self.side.link and self.starts_value()
+            is_share = self.side.tokens[-1].text == "%" and self.starts_value()
             return "×" if is_share else None
         if key not in words.SIGNS:
             return None
@@ -166,6 +166,8 @@ class Cursor:
         run, after = self.tokens[self.at : self.at + length], self.peek(length)
         first = word_key(run[0].text) if run else "and"
         if first == "and" or (first == "for" and after.kind not in ("×", "*", NAME)):
+            return []
+        if after.kind in RELATIONS and len(run) > 1 and run[-1].kind == NAME and is_symbol(run[-1].text):
             return []
         if after.kind in RELATIONS:  # `= 5 total = …` opens a claim, but `4 × 12 blocks = 48` does not
             goes_on = not (self.has_plain_value() and self.side.link) or self.side.tokens[-1].kind == UNIT

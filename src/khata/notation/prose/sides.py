@@ -5,6 +5,7 @@ from enum import StrEnum
 from khata.notation import vocabulary as words
 from khata.notation.errors import Unreadable
 from khata.notation.functions import function_named
+from khata.notation.measures import PURE, measure
 from khata.notation.parser import Tree, parse
 from khata.notation.phrasing import with_powers_of_ten, with_separators
 from khata.notation.prose.tidying import OPERATORS
@@ -87,6 +88,10 @@ class Side:
         """The tokens that may be meant, the likeliest first."""
         tokens = self.tokens
         ways = self._with_leading_sign() if tokens[0].kind in OPERATORS else [tokens]
+        if tokens[-1].kind == UNIT and len(tokens) > 3 and tokens[0].kind not in "+×*/·":
+            self._add_unit_of_whole(ways)
+        if self.link and len(tokens) > 3 and tokens[2].text == "of":  # = 25% of 8 GB
+            ways.append(tokens[:2])
         if self._opens_with_ordinal():
             ways.append(tokens[2:] if tokens[1].kind == "-" else tokens[1:])
         if self.restart:
@@ -106,6 +111,14 @@ class Side:
             return [tokens[1:], tokens, carried] if tokens[1].gap else [tokens, carried]
         self.carries_on = True
         return [carried, tokens[1:]] if sign in "+*·" else [carried]
+
+    def _add_unit_of_whole(self, ways: list[list[Token]]) -> None:
+        """In 5376 / 1024 GiB the unit is the quotient's, where in 0.4 s + 25 ms it is the last number's."""
+        *body, unit = ways[0]
+        is_only = not any(token.kind == UNIT for token in body)
+        if measure(unit.text).dimension != PURE and any(token.kind in ("/", "+", "-") for token in body):
+            whole = [body[0].turned("("), *body, body[-1].turned(")"), unit]
+            ways.insert(0 if is_only and self.link else 1, whole)
 
     def _opens_with_ordinal(self) -> bool:
         """Layer 1 - 784 × 256."""
