@@ -24,6 +24,7 @@ def test_from_chapters_to_marks(capsys):
         "exam/hand-out/papers.pdf",
         *(f"exam/teacher/{name}" for name in ("answers.csv", "answers.xlsx", "key.pdf", "manifest.json")),
     ]
+    assert Path("exam/teacher/key.pdf").stat().st_mode & 0o077 == 0
     seed = json.loads(Path("exam/teacher/manifest.json").read_bytes())["seed"]
     assert len(seed) >= 32 and seed not in capsys.readouterr().out
     assert run(["grade", "exam/teacher/manifest.json", "exam/teacher/answers.xlsx", "--format", "json"]) == 0

@@ -87,6 +87,7 @@ def test_answers_as_they_are_saved(exam, data):
         *((6, date, "altered") for date in ("3-Jan", "01. Mrz", "Jan-03", "1/3/2027", "2027-01-03", "46390", "#NAME?")),
         (3, "1.97E+05", "altered"),
         (3, "2E+05", "altered"),
+        (4, "6.144", "altered"),
         (6, "?.????", "unreadable"),
         (6, "0.4", "imprecise"),
         (6, "-ln(0.6897)", "unevaluated"),
@@ -102,6 +103,16 @@ def test_a_doubtful_answer_waits_for_the_teacher(exam, column, answer, verdict):
 def test_a_date_cell_in_a_workbook_waits_too(exam):
     script = grade(exam, workbook(HEADING, [*A[:6], datetime.date(2027, 1, 3)])).scripts[0]
     assert verdicts(script)[-1] == "altered"
+
+
+def test_several_processes_give_the_same_marks(exam):
+    data = saved(HEADING, *[A, B, [*A[:6], "?"]] * 90)
+    assert report.as_data(grade(exam, data, workers=2), "bn") == report.as_data(grade(exam, data), "bn")
+
+
+def test_follow_through_is_not_lost_with_an_unreadable_answer(exam):
+    script = grade(exam, saved(HEADING, [*A[:3], "#####", "1234", *A[5:]])).scripts[0]
+    assert (verdicts(script)[:2], script.undecided) == (["altered", "may-follow"], 10)
 
 
 def test_shares_set_the_marks(exam):

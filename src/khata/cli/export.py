@@ -99,7 +99,10 @@ def _printed_in(folder: Path) -> list[Path]:
 
 def _write_exam(files: dict[str, bytes], folder: Path, force: bool) -> None:
     """Papers of an exam that has been replaced go too: nothing could mark them."""
-    write(placed := {folder / path: content for path, content in files.items()}, force)
+    from khata.export.pdf import TEACHER
+
+    placed = {folder / path: content for path, content in files.items()}
+    write(placed, force, private=[path for path in placed if path.parent.name == TEACHER])
     for stale in set(_printed_in(folder)) - placed.keys() if force else ():
         stale.unlink()
 
@@ -114,7 +117,7 @@ def _moodle(chosen: Chosen, variants: int, title: str, output: Path, force: bool
 
     refuse_existing([output], force)
     xml, sizes = bank(*_choice(chosen), variants=variants, title=title, track=track)
-    write({output: xml}, force)
+    write({output: xml}, force, private=[output])
     tell(_done("moodle", n=sum(sizes.values()), categories=len(sizes), path=output))
     if short := [f"{name} ({size})" for name, size in sizes.items() if size < variants]:
         tell(_done("fewer", names=short))

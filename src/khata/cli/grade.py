@@ -1,5 +1,6 @@
 """`khata grade MANIFEST ANSWERS`: mark a class, write its sheet of marks, and say what needs the teacher."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -41,8 +42,9 @@ def main(manifest: Path, answers: Path, output: Path | None, force: bool, format
     if output.exists() and (output.samefile(answers) or output.samefile(manifest)):
         raise InputError(_say("is-input", path=output))
     refuse_existing([output], force)
-    graded = grade(exam, data, str(answers), {name.replace("_", "-"): it for name, it in shares.items()}, track)
-    write({output: report.sheet(graded, lang, xlsx=_is_xlsx(output))}, force)
+    shares = {name.replace("_", "-"): share for name, share in shares.items()}
+    graded = grade(exam, data, str(answers), shares, workers=os.cpu_count() or 1, track=track)
+    write({output: report.sheet(graded, lang, xlsx=_is_xlsx(output))}, force, private=[output])
     if format == "json":
         click.echo(json.dumps(report.as_data(graded, lang), ensure_ascii=False, indent=2))
     else:

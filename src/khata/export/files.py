@@ -1,8 +1,7 @@
 """Write files whole or not at all, and never over one that exists unless told to."""
 
 import os
-import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from khata.locale import InputError, Words
@@ -19,21 +18,20 @@ def refuse_existing(paths: Iterable[Path], force: bool) -> None:
             raise InputError(_say("exists", path=path))
 
 
-def write(files: Mapping[Path, bytes], force: bool = False) -> None:
-    """Draft every file beside its place before any is moved in. Only their owner may read them: they hold answers."""
+def write(files: Mapping[Path, bytes], force: bool = False, private: Container[Path] = ()) -> None:
+    """Every file is drafted beside its place before any is moved in. Only their owner may read the `private` ones."""
     refuse_existing(files, force)
-    drafts: dict[Path, Path] = {}
+    drafts = {path: path.parent / f".khata-{os.urandom(8).hex()}" for path in files}
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            descriptor, name = tempfile.mkstemp(prefix=".khata-", dir=path.parent)
-            drafts[path] = Path(name)
-            with os.fdopen(descriptor, "wb") as stream:
+            drafts[path].touch(0o600 if path in private else 0o666, exist_ok=False)
+            with drafts[path].open("wb") as stream:
                 stream.write(content)
                 stream.flush()
-                os.fsync(descriptor)
+                os.fsync(stream)
         for path, draft in drafts.items():
             draft.replace(path)
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        for draft in filter(Path.exists, drafts.values()):
+            draft.unlink()

@@ -41,7 +41,7 @@ def bank(
         for number, question in enumerate(questions, 1):
             name = question.solution.calculation.title.text(lang)
             if number == 1:
-                path = "/".join(quoted(it, 200).strip("/ ").replace("/", "//") for it in (title or "khata", name))
+                path = "/".join((quoted(it, 200).strip("/ ") or "khata").replace("/", "//") for it in (title, name))
                 _text(SubElement(quiz, "question", type="category"), "category", f"$course$/top/{path}")
             quiz.append(element(question, f"{name} {number:0{len(str(variants))}}", lang))
             sizes[question.calculation] = number

@@ -20,7 +20,7 @@ _FILLER = re.compile(
 _HEADINGS = {
     "id": "id studentid আইডি roll rollno রোল rollid idroll rollorid রোলবাআইডি registration reg রেজিস্ট্রেশন matric "
     "matriculation index idnumber sisid studentnumber studentno email ইমেইল ইমেল username",
-    "name": "name studentname fullname নাম names student students শিক্ষার্থী",
+    "name": "name1 name2 name studentname fullname নাম names student students শিক্ষার্থী",
     "first": "firstname givenname forename first",
     "last": "lastname surname familyname last",
     "code": "papercode প্রশ্নপত্রেরকোড প্রশ্নপত্রকোড পেপারকোড questionpapercode codeonpaper code কোড paperid paper setcode",
@@ -35,8 +35,8 @@ def folded(text: str) -> str:
 
 
 def same_id(typed: str) -> str:
-    """An ID as it is compared. Spreadsheets drop leading zeros, and may add a point."""
-    return folded(typed).removesuffix(".0").lstrip("0") or typed
+    """An ID as it is compared. Spreadsheets drop leading zeros."""
+    return folded(typed).lstrip("0") or typed
 
 
 class Columns:
@@ -53,7 +53,9 @@ class Columns:
 
     def student(self, row: Sequence[str]) -> Student:
         name = self.cell(row, "name") or f"{self.cell(row, 'first')} {self.cell(row, 'last')}".strip()
-        return Student(quoted(self.cell(row, "id"), LONGEST_NAME), quoted(name, LONGEST_NAME))
+        number = re.sub(r"^(\d+)\.0$", r"\1", self.cell(row, "id"))  # as a program that took it for a number saves it
+        number = "" if number == "anonymous" else number  # the e-mail address of everyone on an open Microsoft form
+        return Student(quoted(number, LONGEST_NAME), quoted(name, LONGEST_NAME))
 
 
 def _field(heading: str) -> tuple[str, int] | None:

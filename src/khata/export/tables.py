@@ -51,7 +51,7 @@ def read(data: bytes, name: str, score: Callable[[list[str]], int]) -> Table | N
     if len(body) > MOST_ROWS + HEADING_WITHIN:
         raise InputError(_say("too-large", name=name, bytes=MOST_BYTES, rows=MOST_ROWS))
     heading = body[start]
-    filled = [(n, row) for n, row in enumerate(body, 1) if n > start and any(row) and row != heading]
+    filled = [(n, row) for n, row in enumerate(body, 1) if n > start and row != heading and "".join(row).strip("`")]
     return Table(heading, [(n, row + [""] * (len(heading) - len(row))) for n, row in filled])
 
 

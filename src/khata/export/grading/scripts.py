@@ -1,7 +1,11 @@
 """Mark every row of an answer sheet against its own paper. A row that cannot be marked is kept, with the reason."""
 
+import signal
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 from khata.export.codes import probably_meant, tidied
@@ -12,6 +16,7 @@ from khata.export.roster import folded, same_id
 from khata.export.tracking import Track, silently
 from khata.locale import InputError, Message
 
+ROWS_FOR_A_WORKER = 125  # fewer are marked sooner than a process starts
 MOST_SUGGESTIONS = 100  # each looks through every code; more unknown codes than this mean the wrong manifest
 
 _note = say.under("notes")
@@ -54,20 +59,41 @@ class Graded(NamedTuple):
 
 
 def grade(
-    exam: Exam, data: bytes, name: str = "answers.csv", shares: Shares | None = None, track: Track = silently
+    exam: Exam,
+    data: bytes,
+    name: str = "answers.csv",
+    shares: Shares | None = None,
+    *,
+    workers: int = 1,
+    track: Track = silently,
 ) -> Graded:
-    """Mark a CSV or xlsx file. `shares` changes any of `SHARES`."""
+    """Mark a CSV or xlsx file. `shares` changes any of `SHARES`. A large class may use so many processes."""
     shares = {**SHARES, **(shares or {})}
     for verdict, share in shares.items():
         if verdict not in SHARES or not (share is None or 0 <= share <= 1):
             raise InputError(say("share", name=verdict))
     responses, papers = read_responses(exam, data, name), _Papers(exam)
-    scripts = [_script(response, papers, shares) for response in track(responses, say("marking"))]
+    jobs = [(response, *papers.find(response), shares) for response in responses]
+    with _mapping(min(workers, len(jobs) // ROWS_FOR_A_WORKER)) as mapped:
+        marked = mapped(_script, *zip(*jobs, strict=True))
+        scripts = [next(marked) for _ in track(jobs, say("marking"))]
     for note, repeated in _repeats(scripts, exam):
         for script in repeated:
             script.notes.append(_note(note, rows=[other.row for other in repeated[:6]]))
     missing = [place for place in labels(exam, exam.lang) if place not in responses[0].answers]
     return Graded(exam, [*scripts, *_absent(scripts, exam)], missing)
+
+
+@contextmanager
+def _mapping(workers: int) -> Iterator[Callable[..., Iterator[Script]]]:
+    if workers < 2:
+        yield map
+        return
+    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield partial(pool.map, chunksize=20)
+    finally:  # Ctrl-C is this process's to answer, and it does not wait for the rest of the class
+        pool.shutdown(cancel_futures=True)
 
 
 class _Papers:
@@ -96,8 +122,7 @@ class _Papers:
         return None, [_note("unknown-code", code=code), *([_note("meant", code=meant)] if meant else [])]
 
 
-def _script(response: Response, papers: _Papers, shares: Shares) -> Script:
-    paper, notes = papers.find(response)
+def _script(response: Response, paper: Paper | None, notes: list[Message], shares: Shares) -> Script:
     known = paper.student if paper else Student()
     student = Student(response.student.id or known.id, response.student.name or known.name)
     parts: dict[Place, Scored] = {}

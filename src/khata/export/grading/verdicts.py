@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from khata.export.exam import Item
+from khata.export.exam import Item, Part
 from khata.export.grading.answers import say
+from khata.graph.printer import plain
 from khata.locale import Message, quoted
-from khata.marking import Mark, mark
+from khata.marking import Marks, Wanted, mark
 from khata.marking.alternatives import flattened
 
 Shares = Mapping[str, float | None]
@@ -16,6 +17,7 @@ Shares = Mapping[str, float | None]
 SHARES: Shares = {"follow-through": 1.0, "imprecise": None, "convention": None, "unevaluated": None}
 FIXED: Shares = {"right": 1.0, "mistake": 0.0, "wrong": 0.0, "blank": 0.0}
 
+_NO_NEWS = ("right", "wrong", "all-entries")  # marking's sentences that tell a teacher no more than the verdict
 _MONTH = (
     "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz]|জানু|ফেব|মার্চ|এপ্রি|মে$|জুন|জুল|আগ|সেপ|অক্টো|নভে|ডিসে)"
 )
@@ -45,52 +47,40 @@ class Scored(NamedTuple):
 def scored(item: Item, answers: list[str | None], shares: Shares) -> list[Scored]:
     """The parts of one question, marked together for the follow-through. None stands for a missing column."""
     written = {part.result: answer for part, answer in zip(item.parts, answers, strict=True) if answer}
-    solution = item.solution() if written else None
-    marks = mark(solution, written, wanted=item.wanted) if solution else None
+    marks = mark(item.solution(), written, wanted=item.wanted) if written else None
     found: list[Scored] = []
     for part, answer in zip(item.parts, answers, strict=True):
-        verdict, reasons, mistakes = (
-            "no-column" if answer is None else "blank",
-            tuple[Message, ...](),
-            tuple[str, ...](),
-        )
+        it = Scored("", "no-column" if answer is None else "blank", None, part.marks)
         if answer and marks:
-            verdict, reasons = _verdict(answer, marks[part.result], marks.solution[part.result], bool(part.unit))
-            mistakes = marks[part.result].mistakes if verdict == "mistake" else ()
-        share = FIXED.get(verdict, shares.get(verdict))
-        earned = None if share is None else share * part.marks
-        if share is None and solution:
-            reasons += (say("key", answer=_key(item, part.result)),)
-        found.append(Scored(answer or "", verdict, earned, part.marks, reasons, mistakes))
+            it = _judged(answer, marks, part)
+        if it.verdict == "wrong" and any(earlier.verdict in ("unreadable", "altered") for earlier in found):
+            it = it._replace(verdict="may-follow")
+        if (share := FIXED.get(it.verdict, shares.get(it.verdict))) is not None:
+            it = it._replace(marks=share * part.marks)
+        elif answer:
+            it = it._replace(reasons=(*it.reasons, say("key", answer=plain(item.question().answer(part.result, "en")))))
+        found.append(it)
     return found
 
 
-def _key(item: Item, result: str) -> str:
-    from khata.graph.printer import plain
-
-    return plain(item.question().answer(result, "en"))
-
-
-def _verdict(answer: str, marked: Mark, truth: Any, has_unit: bool) -> tuple[str, tuple[Message, ...]]:
-    if marked.verdict == "right" and not marked.evaluated and "E+" not in answer:
-        return "right", ()
-    if change := _spreadsheets_doing(answer, marked, truth, has_unit):
-        return "altered", (say.under("altered")(change),)
+def _judged(answer: str, marks: Marks, part: Part) -> Scored:
+    marked = marks[part.result]
+    it = Scored(answer, marked.verdict, None, part.marks)
+    if change := _spreadsheets_doing(answer, marks, part):
+        return it._replace(verdict="altered", reasons=(say.under("altered")(change),))
     if marked.earns_credit and marked.evaluated:
-        return "unevaluated", ()
-    return marked.verdict, () if marked.verdict == "right" or _is_unexplained(marked) else marked.sentences
+        return it._replace(verdict="unevaluated")
+    if marked.sentences[0].key in _NO_NEWS:
+        return it
+    return it._replace(reasons=marked.sentences, mistakes=marked.mistakes)
 
 
-def _is_unexplained(marked: Mark) -> bool:
-    """These sentences only send a learner to have the working checked."""
-    return marked.sentences[0].key in ("wrong", "all-entries")
-
-
-def _spreadsheets_doing(answer: str, marked: Mark, truth: Any, has_unit: bool) -> str | None:
+def _spreadsheets_doing(answer: str, marks: Marks, part: Part) -> str | None:
     """What a spreadsheet may have done to the answer that the student typed."""
-    shape, entries = flattened(truth)
+    marked, solution = marks[part.result], marks.solution
     if _SHORTENED.fullmatch(answer):
-        lost_digits = type(truth) is int and not has_unit and float(answer.replace(",", ".")) != truth
+        truth = solution[part.result]
+        lost_digits = type(truth) is int and not part.unit and float(answer.replace(",", ".")) != truth
         return "shortened" if lost_digits or marked.verdict in ("wrong", "imprecise") else None
     if marked.earns_credit:
         return None
@@ -98,9 +88,20 @@ def _spreadsheets_doing(answer: str, marked: Mark, truth: Any, has_unit: bool) -
         return "error"
     if _DATE.match(answer):
         return "date"
+    if plainly := _unformatted(answer):
+        wanted = {part.result: Wanted(part.unit, part.decimals)}
+        return "formatted" if mark(solution, {part.result: plainly}, wanted=wanted).verdict == "right" else None
+    shape, entries = flattened(solution[part.result])
     if re.fullmatch(r"-?\d{1,40}", answer) and all(type(entry) in (int, float) for entry in entries):
         if shape and answer.lstrip("-") == "".join(map(str, entries)):
             return "joined"  # 2,100 lost its comma, or (5) was taken for an accountant's −5
         if marked.verdict == "wrong" and int(answer) in _DAY_NUMBERS and max(map(abs, entries)) <= 31:
             return "date"
     return None
+
+
+def _unformatted(answer: str) -> str | None:
+    """What 6.144 stands for where points group thousands, or (0.25) where brackets mean minus."""
+    if re.fullmatch(r"-?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?", answer):
+        return answer.replace(".", "").replace(",", ".")
+    return f"-{answer[1:-1]}" if re.fullmatch(r"\([\d.,]+\)", answer) else None
