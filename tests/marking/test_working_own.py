@@ -3,7 +3,10 @@
 import random
 import re
 
+import pytest
+
 import khata
+from khata.marking.alternatives import Alternatives
 from khata.sheet import LEVELS
 
 FORMATS = ("text", "markdown", "latex")
@@ -59,3 +62,19 @@ def test_one_spoiled_result_is_found_on_its_line():
     found = [khata.check(working).first_wrong_line == line for working, line in spoilings(range(5))]
     assert len(found) > 250
     assert sum(found) >= 0.98 * len(found)
+
+
+def test_a_mistaken_working_is_caught_and_its_mistake_named():
+    named = []
+    for calculation in khata.calculations():
+        solution = calculation.solve(**calculation.sample(3))
+        ways = Alternatives(solution, solution.asked[-1])
+        for outcome in ways.own_mistakes if ways.truth.is_numeric else ():
+            if len(outcome.entries) == 1 and outcome.entries != pytest.approx(ways.truth.entries, rel=0.01):
+                working = "\n".join(
+                    line for step in outcome.solution.to_dict()["steps"] for line in step.get("lines", ())
+                )
+                alike = [other.route.mistakes[0] for other in ways.mistaken if other.is_like(outcome)]
+                named.append(khata.check(working, solution, asked=solution.asked[-1]).mistake in alike)
+    assert len(named) > 100
+    assert sum(named) >= 0.95 * len(named)

@@ -1,7 +1,7 @@
 import pytest
 
-PIECES = r"""0 1 2 10 0.5 1e300 1,024 ৩ x e pi w B M GiB % + - * / ^ ² @ ( ) [ ] { } | ‖ , ; = ≈ : . ' \frac{ \\ $ ** ᵀ √
-    ln max round softmax tensor ½ // or is dtype"""
+PIECES = r"""0 1 2 10 0.5 1e300 1,024 ৩ x e pi w B M GiB % + - * / ^ ² @ ( ) [ ] { } | ‖ , ; = ≈ : . ' \frac{ \\ $ **
+    ᵀ √ ln max round softmax tensor ½ // or is dtype"""
 
 
 @pytest.fixture

@@ -7,7 +7,9 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 _MARKUP = re.compile(
-    r"""\\(?P<edge>begin|end)\s*\{(?P<environment>\w+)\*?\}(?:(?<=array\})\{[lcr| ]*\})?
+    r"""(?P<tagged>\\(?:tag|label|hspace)\*?\{[^{}]{0,60}\})
+      | \\sqrt\[(?P<degree>\w{1,3})\]\s*\{
+      | \\(?P<edge>begin|end)\s*\{(?P<environment>\w+)\*?\}(?:(?<=array\})\{[lcr| ]*\})?
       | \\[dtc]?frac\s*(?P<top>\d)\s*(?P<bottom>\d)
       | (?P<stacked>\\[dtc]?frac\s*\{)
       | \\(?P<command>[a-zA-Z]+)(?P<opens>\*?\s*\{)?
@@ -86,8 +88,10 @@ class _Rewriter:
                 return ""
             self.matrices = max(self.matrices + (1 if found["edge"] == "begin" else -1), 0)
             return "[" if found["edge"] == "begin" else "]"
-        if found["struck"]:  # or the underscores of emphasis
+        if found["struck"] or found["tagged"]:
             return ""
+        if found["degree"]:
+            return self._open("((", f")^(1/{found['degree']}))")
         if found["tag"] or found["entity"]:
             return (
                 html.unescape(typed) if found["entity"] else _TAGS.get(typed.replace(" /", "").replace("r/", "r"), "")

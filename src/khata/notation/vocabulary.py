@@ -41,9 +41,9 @@ QUALIFIERS = _words(
 )
 # Before an expression, these do something to it that the reader does not follow: half of 8 × 2.
 MODIFIERS = _words(
-    """half twice double triple third quarter root square cube log logarithm ln exp exponential mean average sigmoid relu
-    tanh softmax floor ceiling inverse reciprocal negative absolute abs norm derivative gradient sin cos mod
-    modulo minus plus times over অর্ধেক দ্বিগুণ বর্গ বর্গমূল"""
+    """half twice double triple third quarter root square cube log logarithm ln exp exponential mean average sigmoid
+    relu tanh softmax floor ceiling inverse reciprocal negative absolute abs norm derivative gradient sin
+    cos mod modulo minus plus times over অর্ধেক দ্বিগুণ বর্গ বর্গমূল"""
 )
 PREFIXES = _words("half twice minus negative plus times over mod root log")  # these do so even without an “of”
 DENIALS = _words("? not no false if whether wrong incorrect isn't unless until instead ✗ ❌ না নয় কি যদি ভুল নাকি")

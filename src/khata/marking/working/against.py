@@ -30,6 +30,7 @@ def compared(reader: Reader, solution: Solution, asked: str | None) -> tuple[lis
     if fault is None:
         reached = reached or progress.reached(progress.values)
         return ([_arrival(reached, solution)], reached.result) if reached else ([], None)
+    fault = diagnosis.with_its_mistake(fault)
     first = _departure(fault, diagnosis)
     slipped = min((reader.line_at(found.start) for found in reader.findings if found.verdict == WRONG), default=None)
     if slipped and first.line >= slipped:  # after a slip in the arithmetic, a wrong value says nothing of the method

@@ -55,6 +55,7 @@ class Amount(Builder):
         self.measures: list[Measure] = []  # those that scale a number or give it a dimension
         self.noun = ""
         self.doubtful = self.tainted = self._has_b = False
+        self.rounds = False  # it says how to round, so nothing in it is silently floored
         self._scales: dict[Tree, Real] = {}
         self._span: Span | None = None
         self.node = self.build(tree)
@@ -276,9 +277,13 @@ class Amount(Builder):
         if not function_named(name):
             raise self.unknown(tree)
         self.doubtful |= name_key(tree.text) in self.memory.names and is_symbol(tree.text)
+        self.rounds |= name in ("round", "ceil")
         if name == "round":
             return self._rounded(tree)
-        if name == "log" and is_single:
+        if name == "abs":
+            self.options.append(Way.LENGTH)
+            name = "norm" if Way.LENGTH in self.ways else name
+        elif name == "log" and is_single:
             self.options += [Way.LOG2, Way.LOG10]
             name = "log2" if Way.LOG2 in self.ways else "log10" if Way.LOG10 in self.ways else name
         elif name in ("sin", "cos") and is_single:

@@ -77,7 +77,7 @@ def _is_loosely(written: Written, value: float, left: Amount, right: Amount, set
         kept = max(significant(short), 3)
         if agrees(Decimal(f"{digits:.{kept - 1}e}"), value):
             return True
-    if not any(part.kind == PRODUCT and "/" in part.text for part in left.tree.walk()):
+    if left.rounds or not any(part.kind == PRODUCT and "/" in part.text for part in left.tree.walk()):
         return False
     return math.floor(value + 1e-9) == digits or (setting.ceiling and math.ceil(value - 1e-9) == digits)
 

@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khata.locale import Unit
+from khata.locale import Unit, Words
 from khata.marking.judge import judge
 from khata.marking.working.paths import Claimed, Path
 from khata.marking.working.progress import Progress, is_about
 from khata.notation.measures import DIMENSIONS, PURE
 from khata.notation.parser import PRODUCT
 from khata.sheet.sheet import Step
+
+MOST_BUILT = 8  # values that one may be traced back through at a time
+
+_EVERYONES = Words("mistakes")
 
 
 class Fault(NamedTuple):
@@ -44,6 +48,10 @@ class Diagnosis:
             return fault
         before = (self._of(claimed) for claimed in reversed(self.progress.worked[-3:-1]) if last.builds_on(claimed))
         return next((found for found in before if found and found.mistakes), None)
+
+    def with_its_mistake(self, fault: Fault) -> Fault:
+        """One entry of a result may be enough to name the mistake."""
+        return fault if fault.mistakes else self._by_mistake(fault.claimed, [fault.step]) or fault
 
     def _is_like(self, claimed: Claimed, step: Step) -> bool:
         """A share in per cent is no count, and a time is no size."""
@@ -107,7 +115,8 @@ class Diagnosis:
         """The mistake under which some step, or the step that it is labelled as, has this value."""
         true = {step.name: step for step in named or self.truth.steps}
         for mistake, path in self.mistaken:
-            for step in path.steps_at(claimed):
+            is_credible = named or not _EVERYONES.has(mistake)  # another dtype would explain any partial product
+            for step in path.steps_at(claimed) if is_credible else ():
                 if step.name in true and (named or claimed.is_among(step.node.value)):
                     return Fault(claimed, true[step.name], (mistake,), path)
         return None
@@ -147,7 +156,7 @@ class Diagnosis:
         if name not in self.solution:
             return True
         ways = self.progress.ways(name)
-        if any(claimed.is_step(step) for outcome in ways.conventional for step in outcome.solution.steps_of(name)):
+        if self._is_conventional(claimed, name):
             return False
         if len(claimed.values) != len(ways.truth.entries):
             return ways.truth.is_numeric and not is_about(ways.truth.entries, claimed.values[0])
@@ -158,13 +167,29 @@ class Diagnosis:
         worked = self.progress.worked
         for at, claimed in enumerate(worked):
             named, later = self.truth.named_by(claimed), worked[at + 1 :]
-            if not named or any(other.label == claimed.label for other in later):
+            if not named or any(map(claimed.is_step, named)) or any(other.label == claimed.label for other in later):
                 continue
-            if (self.has_reached and any(other.builds_on(claimed) for other in later)) or not self.contradicts(
-                claimed, named
-            ):
+            if self._leads_to_the_truth(claimed, later):
                 continue
-            if fault := self._by_mistake(claimed, named):
-                yield fault
-            elif claimed.stated.work and named[-1].is_result and len(claimed.label) > 2 and claimed.label != "total":
-                yield Fault(claimed, named[-1])
+            is_result, contradicts = named[-1].is_result, self.contradicts(claimed, named)
+            if (is_result or contradicts) and not self._is_conventional(claimed, named[-1].name):
+                if fault := self._by_mistake(claimed, named):
+                    yield fault
+                elif (
+                    is_result
+                    and contradicts
+                    and claimed.stated.work
+                    and len(claimed.label) > 2
+                    and claimed.label != "total"
+                ):
+                    yield Fault(claimed, named[-1])
+
+    def _leads_to_the_truth(self, claimed: Claimed, later: list[Claimed]) -> bool:
+        built = [claimed]
+        for other in later if self.has_reached else ():
+            built += [other] if any(map(other.builds_on, built[-MOST_BUILT:])) else []
+        return any(step.is_result for other in built[1:] for step in self.truth.steps_at(other))
+
+    def _is_conventional(self, claimed: Claimed, name: str) -> bool:
+        others = self.progress.ways(name).conventional if name in self.solution else []
+        return any(claimed.is_step(step) for outcome in others for step in outcome.solution.steps_of(name))

@@ -63,7 +63,7 @@ def _readings(lefts: list[Amount], rights: list[Amount], setting: Setting) -> It
 def _variants(amounts: list[Amount], other: Amount, fresh: bool) -> list[Amount]:
     first = amounts[0]
     ways = dict.fromkeys(first.options + [Way.FRESH] * fresh)
-    if not all(number.text.isdigit() for number in first.numbers):
+    if first.rounds or not all(number.text.isdigit() for number in first.numbers):
         ways.pop(Way.FLOORED, None)
     copied = other.operands if fresh else ()
     return amounts + [amount for way in ways if (amount := first.read(way, copied))]

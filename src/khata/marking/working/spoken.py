@@ -36,7 +36,8 @@ def spoken_claims(
             if claim and not claim.is_made:
                 operands.append(side)
                 continue
-            findings += filter(None, [claim and claim.judged(memory, setting)])
+            if claim and (found := claim.judged(memory, setting)):
+                findings.append(found)
             earlier, operands = [side], []
         earlier = operands or earlier
     return findings

@@ -25,6 +25,7 @@ class Way(Enum):
     MATMUL = "× between arrays is the matrix product"
     ENTRYWISE = "· between arrays is entry by entry"
     TRANSPOSED = "the second array lies the other way"
+    LENGTH = "|v| is a vector's length"
     TIGHT = "1/2π is 1/(2π)"
     FLOORED = "each division is floored"
     ROUNDED = "a short decimal is a rounding of an earlier value"

@@ -11,7 +11,7 @@ from collections.abc import Container
 
 from khata.notation import vocabulary as words
 from khata.notation.functions import function_named
-from khata.notation.measures import SECONDS, is_measure, measure
+from khata.notation.measures import PURE, SECONDS, is_measure, measure
 from khata.notation.phrasing import OPERAND_ENDS, unit_at
 from khata.notation.prose.roles import VALUE_STARTS, Cursor, Role
 from khata.notation.prose.sides import Chain, Link, Side
@@ -136,6 +136,9 @@ class _Reader(Cursor):
                 side.tokens.append(token)
         elif following.kind == "=" and not following.gap and len(side.tokens) == 1:
             self.update(token)
+        elif kind == "/" and not token.gap and side.tokens[-1].kind == NUMBER and self.is_per_unit():
+            self.at += 1
+            side.tokens.append(Token(UNIT, f"each/{following.text}", token.start, following.end, 1))
         elif kind == "×" and not token.gap and self.is_comparative():
             side.tokens.append(token.turned(UNIT, "times"))
         elif kind == "-" and token.gap and ((token.gap > 1 and not following.gap) or self.opens_remark()):
@@ -151,6 +154,16 @@ class _Reader(Cursor):
         self.close(Link.EQUALS)
         self.side.tokens += [name, sign, sign.turned("(")]
         self.side.restart, self.assigning = 2, True
+
+    def is_per_unit(self) -> bool:
+        """2.40/hr."""
+        unit = self.peek()
+        return (
+            len(unit.text) > 1
+            and is_measure(unit.text)
+            and not self.is_known(unit)
+            and measure(unit.text).dimension != PURE
+        )
 
     def is_comparative(self) -> bool:
         """32× smaller."""
