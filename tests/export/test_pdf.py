@@ -3,8 +3,10 @@
 import re
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
+import typst
 
 import khata
 from khata.export import pdf
@@ -42,6 +44,22 @@ def test_the_book_and_the_formula_sheet_typeset(lang):
     assert_well_set(pdf.book(lang))
     assert_well_set(sheet := pdf.formula_sheet(lang), margin=28)
     assert re.search(r"Pages: +1\n", poppler("pdfinfo", sheet))
+
+
+def test_no_glyph_is_missing(monkeypatch):
+    """Typst draws a box for a missing glyph and says nothing, except when it is asked for PDF/A."""
+    exam = set_exam(["bpe", "chrf", "edit-distance"], 12, "hard", seed=5, lang="bn")
+    assert "ি" in repr([item.inputs for item in exam.papers[0].items if item.calculation == "bpe"])
+    compiler, complaints = typst.Compiler, []
+
+    def compiled(source, options):
+        with pytest.raises(typst.TypstError) as refusal:  # it always objects that there is no date
+            compiler(**options).compile(source, pdf_standards=["a-2b"])
+        complaints.extend(re.findall("error: (.*)", refusal.value.diagnostic))
+
+    monkeypatch.setattr(typst, "Compiler", lambda **it: SimpleNamespace(compile=lambda s, **_: s and compiled(s, it)))
+    pdf.printed_files(exam)
+    assert set(complaints) == {"PDF/A-2b error: missing document date"}
 
 
 def test_the_hand_out_gives_nothing_away():

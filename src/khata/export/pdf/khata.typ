@@ -10,9 +10,12 @@
 #let khata(title, lang, body) = {
   set document(title: title, date: none)
   set page(paper: "a4", margin: (x: 20mm, top: 18mm, bottom: 20mm))
-  set text(font: (bangla, "Libertinus Serif", maths-font, "DejaVu Sans Mono"), size: 11pt, lang: lang, hyphenate: false)
+  set text(font: (bangla, "Libertinus Serif", maths-font, "DejaVu Sans Mono"), size: 10.5pt, lang: lang, hyphenate: false)
   set par(leading: if lang == "bn" { 0.8em } else { 0.65em }, spacing: 0.95em)
-  show math.equation: set text(font: (bangla, maths-font, "Libertinus Serif"), top-edge: "bounds", bottom-edge: "bounds")
+  // A quoted vowel sign, as BPE makes, is shaped with its quotation mark, so both must come from the last font.
+  show math.equation: set text(font: (bangla, maths-font, "Libertinus Serif", bangla.name))
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")  // so that tall lines never touch
+  set math.mat(column-gap: 0.9em)
   show raw: set text(font: (bangla, "DejaVu Sans Mono"))
   body
 }
@@ -21,6 +24,7 @@
 #let aside(line, note) = [#line#h(1.2em, weak: true) #box(quiet(note))]
 #let page-number(count) = context numbering(if text.lang == "bn" { "১" } else { "1" }, count)
 
+#let run(items) = items.map(box).join([#h(1.4em, weak: true) ])
 #let lines(blocks) = blocks.join(parbreak())
 
 // Labels and what they label, so many pairs abreast.
@@ -29,7 +33,7 @@
   ..cells,
 )
 
-#let in-a-run(..cells) = cells.pos().chunks(2).map(pair => box(pair.filter(it => it != "").join(" "))).join([#h(1.4em, weak: true) ])
+#let in-a-run(..cells) = run(cells.pos().chunks(2).map(((label, given)) => [#text(fill: grey, label) #given]))
 
 #let tabled(columns, ..cells) = table(
   columns: columns.len(), stroke: none, inset: (x: 0.55em, y: 0.42em), align: left + horizon,
@@ -128,7 +132,6 @@
 // The book
 
 #let book(title, contents, body) = {
-  set text(size: 10.5pt)
   set par(spacing: 1.1em)
   show heading: set text(fill: accent)
   show heading.where(level: 1): it => pagebreak(weak: true) + block(above: 0pt, below: 1.2em, text(size: 20pt, it.body))
@@ -173,7 +176,7 @@
 
 #let reminder(title, redo, formulas, notes, mistake) = block(breakable: false, width: 100%, above: 1.35em, {
   block(below: 0.65em)[#strong(title)#h(1fr)#quiet(redo)]
-  lines((formulas.map(box).join([#h(1.5em, weak: true) ]), ..notes, quiet(mistake)))
+  lines((run(formulas), ..notes, quiet(mistake)))
 })
 
 #let formula-sheet(title, ..body) = page(columns: 3, margin: 11mm, {

@@ -1,5 +1,6 @@
 """An exam as files: the papers in a folder to hand out, and everything that gives answers away in another."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from khata.export import manifest, tables
@@ -84,8 +85,9 @@ def _question(number: int, item: Item, lang: str) -> str:
 
 
 def _box(question: Question, result: str) -> str:
-    """The lines that an answer's box needs. Every list gets the same, since its length may be part of the answer."""
-    return "2" if len(question.ways[result].truth.shape) > 1 else "1"
+    """The lines that an answer's box needs. A list of counts gets one, since its length may be part of the answer."""
+    truth, is_exact = question.ways[result].truth, question.forms[result].is_exact
+    return str(truth.shape[0] if len(truth.shape) > 1 else 1 if is_exact else math.ceil(len(truth.entries) / 3))
 
 
 def _key(paper: Paper, title: str, lang: str) -> str:

@@ -90,7 +90,7 @@ def block(shown: Block) -> str:
             return call("tabled", array(map(words, columns)), *(_cell(cell) for row in rows for cell in row))
         case Grid(_, rows):
             widest = max(sum(cells(it if isinstance(it, str) else plain(it)) for it in row) for row in rows)
-            abreast = 2 if len(rows) > 3 and widest <= WIDEST_ABREAST else 1
+            abreast = 2 if len(rows) > 3 and widest <= WIDEST_ABREAST and all(row[0] for row in rows) else 1
             return call("labelled", str(abreast), *(_cell(cell) for row in rows for cell in row))
         case Verbatim():
             return call("raw", string("".join(shown.parts)))
