@@ -4,14 +4,19 @@
 (1000000, [[1, 1, 0], [0, 0, 1]])
 
 Text passes through `markup` (LaTeX and Markdown), `tokens`, `phrasing` (what a word or a space means where it stands),
-`parser` and `building`. The other modules each read one kind of thing with those.
+`parser` and `building`. The other modules each read one kind of thing with those; `prose` reads working.
 """
 
-from khata.notation.answers import Answer, Expected, Quantity, read_answer, read_answers
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from khata.notation.errors import NotationError
-from khata.notation.pieces import read_tokens
-from khata.notation.programs import read_program
 from khata.notation.values import read_array, read_assignments, read_flag, read_number
+
+if TYPE_CHECKING:
+    from khata.notation.answers import Answer, Expected, Quantity, read_answer, read_answers
+    from khata.notation.pieces import read_tokens
+    from khata.notation.programs import read_program
 
 __all__ = [
     "Answer",
@@ -27,3 +32,12 @@ __all__ = [
     "read_program",
     "read_tokens",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Solving needs only the values, so the other readers are imported when first used."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = {"read_tokens": "pieces", "read_program": "programs"}.get(name, "answers")
+    globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+    return globals()[name]

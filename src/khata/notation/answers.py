@@ -5,6 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from khata.graph.node import Node
 from khata.graph.passes import strict
 from khata.locale import Unit
@@ -17,6 +19,8 @@ from khata.notation.parser import MEASURED, NEGATIVE, POWER, PRODUCT, Tree, pars
 from khata.notation.tokens import CLOSERS, NAME, NUMBER, OPENERS, UNIT, Commas, Token, tokenize
 from khata.notation.values import listed, nested, phrased
 from khata.notation.vocabulary import ROUGHLY, word_key
+
+LARGEST_ANSWER = 1e280  # so that it can still be tried in every unit
 
 _BINDING_WORDS = frozenset(
     {"e", "pi", "π", "not", "than", "over", "under", "squared", "half", "না", "tensor", "array", "Size"}
@@ -206,6 +210,8 @@ class _Entries(Builder):
             value = sign * fraction * unit.scale
         else:
             self.evaluated = True
+            if not np.all(abs(value) < LARGEST_ANSWER):
+                raise Unreadable("too-large", tree.start)
             if not unit.name:
                 unit = next(
                     (self.measure(part)._replace(scale=1, name="") for part in bare.walk() if part.kind == MEASURED),
@@ -213,15 +219,11 @@ class _Entries(Builder):
                 )
         rough = self.rough or unit.scale != 1 or (bare.kind == NUMBER and "e" in bare.text.lower())
         kind = dimension_name(unit.dimension)
-        nodes = [node[where] for where in _places(node.shape)] if node.ndim else [node]
+        nodes = [node[where] for where in np.ndindex(node.shape)] if node.ndim else [node]
         return node, [
             Quantity(each.value if node.ndim else value, written, unit.scale, unit.name or None, kind, rough, each)
             for each in nodes
         ]
-
-
-def _places(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
-    return [(at, *rest) for at in range(shape[0]) for rest in _places(shape[1:])] if shape else [()]
 
 
 def _fraction(tree: Tree) -> Fraction | None:

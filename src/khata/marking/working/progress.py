@@ -12,6 +12,7 @@ from khata.marking.working.paths import Claimed, Path
 from khata.marking.working.reading import Reader
 from khata.marking.working.threads import Stated
 from khata.notation import vocabulary as words
+from khata.notation.answers import LARGEST_ANSWER
 from khata.notation.parser import PRODUCT
 from khata.sheet import Solution
 from khata.sheet.sheet import Step
@@ -33,7 +34,8 @@ class Progress:
         numeric = {step.name for step in self.truth.steps}
         main_first = dict.fromkeys([*reversed(solution.asked), *reversed(list(solution))])
         self.results = [name for name in ([asked] if asked else main_first) if name in numeric]
-        stated = sorted(reader.stated, key=lambda each: each.amount.tree.start)
+        within_reach = (each for each in reader.stated if np.all(abs(each.amount.value) < LARGEST_ANSWER))
+        stated = sorted(within_reach, key=lambda each: each.amount.tree.start)
         if (asked or solution.asked[-1]).endswith("size"):
             stated = [_side_of_square(each) for each in stated]
         every = [Claimed(each, reader.line_at(each.amount.tree.start)) for each in stated]

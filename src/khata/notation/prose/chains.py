@@ -252,6 +252,8 @@ class _Reader(Cursor):
         reader = _Reader(token.inside, self.known, Link.NONE, self.asides - 1)
         chains = reader.read()
         self.heard += reader.heard
+        if not self.side.tokens and self.peek().kind in OPERATORS - {"-"}:  # an operand after all: (W, U)·x
+            self.side.tokens.append(token.turned(UNKNOWN, "(…)"))
         follows = self.chain[-1] if self.chain and self.trailing is not None else None
         beside = self.side if self.side.tokens else follows
         if beside and len(chains) == 1 and (len(chains[0]) == 1 or chains[0][0].link):
