@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 
 import click
 
@@ -22,25 +21,24 @@ _say = Words("web", ("serve",))
 @click.option("--no-browser", is_flag=True)
 def main(host: str, port: int | None, workers: int | None, no_browser: bool) -> None:
     try:
-        from khata.web import server
+        from khata.web.workers import listen, serve
     except ModuleNotFoundError as error:
         raise InputError(Words("web")("no-extra", name=error.name)) from None
 
     for tried in [USUAL_PORT, 0] if port is None else [port]:
         try:
-            listening = server.listen(host, tried)
+            sockets = listen(host, tried, workers or min(os.cpu_count() or 1, MOST_WORKERS))
             break
         except (OSError, TypeError, UnicodeError) as error:
             cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
     else:
         raise InputError(_say("cannot-listen", host=quoted(host), port=str(tried), cause=quoted(cause, 200)))
-    is_everywhere, port = host in ("0.0.0.0", "::", ""), listening.getsockname()[1]
+    is_everywhere, port = host in ("0.0.0.0", "::", ""), sockets[0].getsockname()[1]
     address = f"http://{'localhost' if is_everywhere else f'[{host}]' if ':' in host else host}:{port}/"
     tell(_say("serving", address=address), _say("to-others", port=str(port)) if is_everywhere else None)
     if not no_browser and sys.stdout.isatty():
         _open(address)
-    with listening, suppress(KeyboardInterrupt):
-        server.serve(listening, workers or min(os.cpu_count() or 1, MOST_WORKERS))
+    serve(sockets)
 
 
 def _open(address: str) -> None:

@@ -2,25 +2,22 @@
 
 import gc
 import gzip
-import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from ipaddress import ip_address
 from pathlib import Path
 
-import uvicorn
 from starlette import requests, responses
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
-from uvicorn.supervisors import Multiprocess
 
 from khata.locale import language
 from khata.topics import calculations
 from khata.web import assets, runtime
 from khata.web.app import respond
-from khata.web.limits import Lanes, end_with_parent
+from khata.web.limits import Lanes
 from khata.web.messages import POLICY, Request, Response, Site
 from khata.web.routing import matched
 
@@ -73,9 +70,9 @@ class _Server:
 
     @asynccontextmanager
     async def running(self, _: Starlette) -> AsyncIterator[None]:
-        end_with_parent()
         calculations()
-        gc.freeze()
+        gc.freeze()  # what is loaded by now stays for good, so no collection need look at it
+        gc.set_threshold(50_000)
         yield
         self.lanes.close()
 
@@ -128,37 +125,3 @@ def application(on_loopback: bool = False) -> Starlette:
     """For any ASGI server: `uvicorn --factory khata.web.server:application`."""
     server, methods = _Server(on_loopback), ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
     return Starlette(routes=[Route("/{path:path}", server.answer, methods=methods)], lifespan=server.running)
-
-
-def local_application() -> Starlette:
-    return application(on_loopback=True)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    """From here on, whoever connects waits for the server instead of being turned away."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    bound = socket.create_server((host, port), family=family, backlog=2048)
-    # asyncio turns Nagle's delay off only for a socket that says it is TCP.
-    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
-
-
-def serve(listening: socket.socket, workers: int) -> None:
-    """Until Ctrl-C. No request is logged."""
-    factory = local_application if is_loopback(listening.getsockname()[0]) else application
-    config = uvicorn.Config(
-        f"{__name__}:{factory.__name__}",
-        factory=True,
-        workers=workers,
-        ws="none",
-        log_level="warning",
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        timeout_keep_alive=30,
-        timeout_graceful_shutdown=2,
-        timeout_worker_healthcheck=60,
-    )
-    if workers > 1:
-        Multiprocess(config, sockets=[listening]).run()
-    else:
-        uvicorn.Server(config).run([listening])

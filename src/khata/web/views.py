@@ -4,6 +4,7 @@ A template is a page's content; `frame.html` goes around it. It can use:
 
     t("solve.title", n=3)     a sentence of web.toml, by its dotted key; `t(message)` for any other
     text | sentence           a sentence with `backticks`
+    text | typeset            the same for khata's own words, in which d_k has a subscript
     text | prose(seen)        a paragraph of the book, with its glossary terms
     term | maths              a line of mathematics
     thing | shown(level=0)    a solution, marks, a report, a card…
@@ -11,6 +12,7 @@ A template is a page's content; `frame.html` goes around it. It can use:
 """
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -19,6 +21,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from khata.graph.printer import plain
 from khata.locale import LANGUAGES, InputError, Message, Words
 from khata.practice import book
 from khata.practice.progress import to_json
@@ -33,6 +36,7 @@ from khata.web.messages import POLICY, Request, Response, as_json, say
 from khata.web.routing import ROUTES, split
 
 _TERM = Markup('<span class="term" tabindex="0">{0}<span class="meaning" role="note"><b>{1}</b> {2}</span></span>')
+_SUBSCRIPTED = re.compile(r"<code>.*?</code>|\b([A-Za-zα-ω])_([A-Za-z0-9]+)\b")
 _MARKS = {"": Markup("{}"), "code": Markup("<code>{}</code>"), "bold": Markup("<strong>{}</strong>")}
 
 
@@ -65,9 +69,19 @@ def _words(context: Context, key: str | Message, /, **arguments: Any) -> str:
 @pass_context
 def _prose(context: Context, paragraph: str, seen: set[str] | None = None) -> Markup:
     return Markup().join(
-        _MARKS[mark].format(_TERM.format(text, term.term, _sentence(term.meaning)) if term else text)
+        _MARKS[mark].format(
+            _TERM.format(text, term.term, _typeset(term.meaning))
+            if term
+            else text
+            if mark == "code"
+            else _typeset(text)
+        )
         for text, mark, term in book.spans(paragraph, context["lang"], seen)
     )
+
+
+def _typeset(text: str) -> Markup:
+    return Markup(_SUBSCRIPTED.sub(lambda it: f"{it[1]}<sub>{it[2]}</sub>" if it[1] else it[0], html.sentence(text)))
 
 
 def _sentence(text: str) -> Markup:
@@ -111,9 +125,11 @@ _templates.globals |= {
 }
 _templates.filters |= {
     "sentence": _sentence,
+    "typeset": _typeset,
     "prose": _prose,
     "maths": lambda term: Markup(html.line(term)),
     "inline_maths": lambda term: Markup(mathml(term)),
+    "plain": plain,
     "shown": _shown,
     "pictures": _pictures,
     "frames": _frames,

@@ -40,7 +40,7 @@ def test_reading_needs_no_python_until_an_answer_is_marked(page):
     assert not any("pyodide" in address for address in asked)
 
     part.locator('[name="net.z1"]').fill("০.১, -০.৪")
-    part.locator('[name="net.loss"]').fill("0.64")
+    part.locator('[name="net.loss"]').fill("5")
     page.keyboard.press("Enter")
     expect(part.locator(".verdict.right")).to_have_count(1)
     expect(part.locator(".verdict.wrong")).to_have_count(1)

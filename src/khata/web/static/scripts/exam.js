@@ -1,7 +1,7 @@
 // The exam's clock, and a note of the sitting so that it survives a reload. Marking is Python's.
 
 import { send } from "./asking.js";
-import { each, inDigits, on, root, tell, words } from "./page.js";
+import { each, inDigits, on, page, root, tell, words } from "./page.js";
 import { keep, recall } from "./storage.js";
 
 const SITTING = `exam ${root.pathname}`;
@@ -38,6 +38,11 @@ function sit(paper) {
 
 each("[data-exam]", sit);
 each("[data-exam-over]", () => keep(SITTING, null));
-each("[data-exam-door]", () => recall(SITTING) && send("POST", recall(SITTING).paper));
+each("[data-exam-door]", async () => {
+  if (!recall(SITTING)) return;
+  page.classList.add("awaiting"); // or a second paper could be started over the one that is on its way back
+  await send("POST", recall(SITTING).paper);
+  page.classList.remove("awaiting");
+});
 
 on("click", "[data-abandon]", (_, event) => (confirm(words.abandon) ? keep(SITTING, null) : event.preventDefault()));

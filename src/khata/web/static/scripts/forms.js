@@ -71,5 +71,8 @@ each("[data-asks-at-once]", async (form) => {
   form.requestSubmit();
 });
 
-if (isStatic && location.search && main.querySelector("[data-live]")) follow();
+// Apps add their own tags to a link that is shared, and those are no reason to download Python.
+const live = isStatic && main.querySelector("[data-live]");
+const known = live ? [live.dataset.live, ...[...live.querySelectorAll("[name]")].map((field) => field.name)] : [];
+if (known.some((name) => new URLSearchParams(location.search).has(name))) follow();
 else page.classList.remove("awaiting");

@@ -15,6 +15,7 @@ def run(source):
     except SystemExit:
         pass
     except BaseException as error:
+        sys.stdout.flush()
         traceback.print_exception(type(error), error, error.__traceback__.tb_next)
     sys.stdout.flush()
 

@@ -1,0 +1,101 @@
+"""A class of 200 on one server, a chapter's weight, and how long the static site takes to export.
+
+The learners send equal parts solve, mark, a 10-line check and a new question, over loopback, each on a connection of
+their own. A request's time counts from when it was due, so a server that falls behind cannot hide it.
+"""
+
+import asyncio
+import gzip
+import json
+import random
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from timing import report, seconds
+
+import khata
+from khata.web import assets, runtime, site
+from khata.web.app import respond
+from khata.web.messages import Request
+
+LEARNERS, SECONDS, RATES = 200, 10, (500, 1000)
+
+
+def calls():
+    made = []
+    for seed in range(3):
+        for calculation in khata.calculations():
+            problem = {"calculation": calculation.name, "inputs": calculation.typed(calculation.sample(seed))}
+            main = khata.solve(calculation.name, **problem["inputs"]).asked[-1]
+            lines = [f"z{n} = {n + seed}.5 * 4 + {len(made)} = {(n + seed + 0.5) * 4 + len(made):g}" for n in range(10)]
+            made += [
+                ("solve", problem),
+                ("mark", {**problem, "answers": {main: "0.123"}}),
+                ("check", {"text": "\n".join(lines)}),
+                ("question", {"calculation": calculation.name, "seed": seed}),
+            ]
+    return [(name, json.dumps(body).encode()) for name, body in made]
+
+
+async def learner(n, port, bodies, rate, start, waits, statuses):
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    draw, due = random.Random(n), start
+    while (due := due + draw.expovariate(rate / LEARNERS)) < start + SECONDS and time.perf_counter() < start + 30:
+        await asyncio.sleep(due - time.perf_counter())
+        name, body = draw.choice(bodies)
+        writer.write(
+            b"POST /api/%b HTTP/1.1\r\nHost: here\r\nContent-Length: %d\r\n\r\n%b" % (name.encode(), len(body), body)
+        )
+        head = await reader.readuntil(b"\r\n\r\n")
+        await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
+        waits.append(time.perf_counter() - due)
+        statuses.append(int(head[9:12]))
+    writer.close()
+
+
+async def lesson(port, bodies, rate):
+    waits, statuses, start = [], [], time.perf_counter() + 0.5
+    await asyncio.gather(*(learner(n, port, bodies, rate, start, waits, statuses) for n in range(LEARNERS)))
+    return sorted(waits), sum(status != 200 for status in statuses), time.perf_counter() - start
+
+
+def largest_worker(server):
+    """In MB, on Linux."""
+    children = Path(f"/proc/{server.pid}/task/{server.pid}/children")
+    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in [server.pid, *children.read_text().split()]]
+    return max(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) * 1024 / 1e6
+
+
+def main():
+    bodies = calls()
+    for kind in ("solve", "mark", "check", "question"):
+        asked = [Request("POST", f"api/{name}", body=body) for name, body in bodies if name == kind]
+        report(f"/api/{kind}, the mean with no HTTP", seconds(lambda it=asked: [*map(respond, it)], 3) / len(asked))
+
+    command = [sys.executable, "-m", "khata", "serve", "--port", "0", "--no-browser", "--lang", "en"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = urlsplit(re.search(r"http://\S+", server.stdout.readline())[0]).port
+            asyncio.run(lesson(port, bodies, 200))  # while the workers start
+            for rate in RATES:
+                waits, errors, taken = asyncio.run(lesson(port, bodies, rate))
+                work = f"{LEARNERS} learners, {len(waits) / taken:.0f} a second, {errors} errors: p95"
+                report(work, waits[int(0.95 * len(waits))], target="under 100 ms at 500 a second")
+            if sys.platform == "linux":
+                print(f"the largest worker: {largest_worker(server):.0f} MB; target: under 150 MB")
+        finally:
+            server.terminate()
+
+    chapters = [respond(Request("GET", f"{lang}/book/{n}/")).body for lang in ("en", "bn") for n in range(1, 11)]
+    shared = sum(len(gzip.compress(content)) for content in assets.own_files().values())
+    heaviest = max(len(gzip.compress(page)) for page in chapters) + shared
+    print(f"the heaviest chapter, with styles and scripts, gzipped: {heaviest / 1000:.0f} KB; target: under 100 KB")
+    if not runtime.lacking():
+        report("the static site, in memory", seconds(site.built, 1))
+
+
+main()
