@@ -1,5 +1,6 @@
 """Set an exam: the same calculations on every paper, each paper with its own numbers and its own code."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count as forever
 from itertools import islice
@@ -110,7 +111,7 @@ def set_exam(
         code = next(code for code in codes if code not in papers)
         papers[code] = Paper(code, student, items)
     title = title.strip() or _say("title").text(lang)
-    return Exam(title, minutes or MINUTES_EACH * count, lang, level, seed, tuple(papers.values()))
+    return Exam(title, minutes or 5 * math.ceil(MINUTES_EACH * count / 5), lang, level, seed, tuple(papers.values()))
 
 
 def _supply(name: str, level: str, seed: str, marks: int) -> Iterator[Item]:

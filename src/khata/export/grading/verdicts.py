@@ -17,7 +17,7 @@ Shares = Mapping[str, float | None]
 SHARES: Shares = {"follow-through": 1.0, "imprecise": None, "convention": None, "unevaluated": None}
 FIXED: Shares = {"right": 1.0, "mistake": 0.0, "wrong": 0.0, "blank": 0.0}
 
-_NO_NEWS = ("right", "wrong", "all-entries")  # marking's sentences that tell a teacher no more than the verdict
+_NO_NEWS = ("right", "wrong", "all-entries", "unreadable")  # marking's sentences that only repeat the verdict
 _MONTH = (
     "(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz]|জানু|ফেব|মার্চ|এপ্রি|মে$|জুন|জুল|আগ|সেপ|অক্টো|নভে|ডিসে)"
 )
@@ -70,9 +70,8 @@ def _judged(answer: str, marks: Marks, part: Part) -> Scored:
         return it._replace(verdict="altered", reasons=(say.under("altered")(change),))
     if marked.earns_credit and marked.evaluated:
         return it._replace(verdict="unevaluated")
-    if marked.sentences[0].key in _NO_NEWS:
-        return it
-    return it._replace(reasons=marked.sentences, mistakes=marked.mistakes)
+    reasons = tuple(sentence for sentence in marked.sentences if sentence.key not in _NO_NEWS)
+    return it._replace(reasons=reasons, mistakes=marked.mistakes)
 
 
 def _spreadsheets_doing(answer: str, marks: Marks, part: Part) -> str | None:

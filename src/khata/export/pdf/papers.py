@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from khata.export import manifest, tables
 from khata.export.exam import Exam, Item, Paper
@@ -41,14 +42,24 @@ def printed_files(exam: Exam, *, separate: bool = False, track: Track = silently
         together = [(f"{HAND_OUT}/papers{suffix}.pdf", papers)]
         jobs += [(f"{HAND_OUT}/paper-{paper.code}.pdf", (paper,)) for paper in papers] if separate else together
         jobs.append((f"{TEACHER}/key{suffix}.pdf", papers))
-    files = {}
-    for path, batch in track(jobs, Words("export")("typesetting")):
-        if path.startswith(HAND_OUT):
-            files[path] = pdf((_paper(exam, paper, len(batch) > 1) for paper in batch), exam.title, exam.lang)
-        else:
-            title = _say("key-title", title=exam.title).text(exam.lang)
-            files[path] = pdf((_key(paper, title, exam.lang) for paper in batch), title, exam.lang)
-    return files
+    files: dict[str, Future[bytes]] = {}
+    with ThreadPoolExecutor(1) as typesetter:  # Typst sets one file while Python writes the next, and no more
+        busy: list[Future[bytes]] = []
+        for path, batch in track(jobs, Words("export")("typesetting")):
+            body, title = _papers(exam, batch) if path.startswith(HAND_OUT) else _keys(exam, batch)
+            wait(busy)
+            files[path] = typesetter.submit(pdf, body, title, exam.lang)
+            busy = [files[path]]
+    return {path: file.result() for path, file in files.items()}
+
+
+def _papers(exam: Exam, batch: Sequence[Paper]) -> tuple[list[str], str]:
+    return [_paper(exam, paper, len(batch) > 1) for paper in batch], exam.title
+
+
+def _keys(exam: Exam, batch: Sequence[Paper]) -> tuple[list[str], str]:
+    title = _say("key-title", title=exam.title).text(exam.lang)
+    return [_key(paper, title, exam.lang) for paper in batch], title
 
 
 def _said(key: str, lang: str, **arguments: object) -> str:
