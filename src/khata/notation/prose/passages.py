@@ -19,7 +19,7 @@ _LEAD = re.compile(
           | (?P<item> \(\d\d?\) (?!\s*[-+*/^=×(]) | \d\d?[.)।] ) (?=[\s*]) )?""",
     re.VERBOSE,
 )
-_RUNS_ON = re.compile(r"(?:[\w)] ?[+×=≈]|\d [-−*/x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
+_RUNS_ON = re.compile(r"(?:[\w)\]] ?[+×=≈⊙⊗]|\S [−/·]|[\d)\]] [-*x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\begin\{.?matrix"), re.compile(r"[)\]]|\\end\{.?matrix")
 _DISPLAY = re.compile(r"\\[\[\]()]")
 _PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\includegraphics", "% ", "```")
