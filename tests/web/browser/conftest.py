@@ -74,9 +74,14 @@ def axe(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def served(chromium, serving):
+def local(chromium, serving):
     with serving(CACHE, "--workers", "1") as (address, _):
-        yield address.replace("127.0.0.1", CLASSROOM)
+        yield address
+
+
+@pytest.fixture(scope="session")
+def served(local):
+    return local.replace("127.0.0.1", CLASSROOM)
 
 
 @pytest.fixture(scope="session")

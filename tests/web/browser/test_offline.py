@@ -30,13 +30,14 @@ def test_saved_offline_everything_works_and_an_update_fetches_only_what_changed(
         habits.write_bytes(habits.read_bytes().replace(b"<h1>", b"<h1>Revised: "))
         keeper.write_bytes(keeper.read_bytes().replace(b'"en/book/habits/": "', b'"en/book/habits/": "new'))
         asked.clear()
-        page.evaluate("navigator.serviceWorker.ready.then((it) => it.update()).then(() => {})")
         page.goto("en/book/2/")
-        page.wait_for_function("navigator.serviceWorker.ready.then((it) => !it.installing && !it.waiting)")
+        expect(page.get_by_text("A new edition")).to_be_visible()
         assert {path.removeprefix("/course/khata/") for path in asked} == {"keeper.js", "en/book/habits/"}
 
     page.context.set_offline(True)
     page.goto("en/book/habits/")
+    expect(page.locator("h1")).not_to_contain_text("Revised")
+    page.get_by_role("button", name="Switch to it").click()
     expect(page.locator("h1")).to_contain_text("Revised")
     page.goto("bn/solve/conv/?size=227&kernel=11&stride=4")
     expect(page.locator("[name=size]")).to_have_value("227")

@@ -24,7 +24,6 @@ async function save() {
     }
   };
   await Promise.all(Array.from({ length: AT_ONCE }, fetchSome));
-  await skipWaiting();
 }
 
 async function tidy() {
@@ -40,6 +39,8 @@ async function answer(request, path) {
 }
 
 addEventListener("install", (event) => event.waitUntil(save()));
+// A new edition waits to be asked for. Taking over unasked would remove files that an open page has yet to load.
+addEventListener("message", () => skipWaiting());
 addEventListener("activate", (event) => event.waitUntil(tidy()));
 addEventListener("fetch", (event) => {
   const { request } = event;

@@ -32,13 +32,26 @@ async function save(button) {
   }
 }
 
+function offerUpdates(registration) {
+  const offer = document.getElementById("new-edition");
+  const watch = () => {
+    if (registration.waiting) offer.hidden = false;
+    registration.installing?.addEventListener("statechange", watch, { once: true });
+  };
+  offer.querySelector("button").onclick = () => {
+    if (!registration.waiting) return location.reload(); // another tab has switched already
+    workers.oncontrollerchange = () => location.reload();
+    registration.waiting.postMessage("take over");
+  };
+  registration.onupdatefound = watch;
+  watch();
+  registration.update().catch(() => {}); // with no network, there is nothing newer to have
+}
+
 if (workers) {
   const registration = await workers.getRegistration(root).catch(() => undefined);
   const isSaved = registration?.scope === root.href && registration.active;
-  if (isSaved) {
-    workers.addEventListener("controllerchange", () => tell(words.updated));
-    registration.update().catch(() => {}); // with no network, there is nothing newer to have
-  }
+  if (isSaved) offerUpdates(registration);
   each("[data-offline]", (button) => {
     button.hidden = false;
     button.onclick = () => save(button);
