@@ -30,7 +30,7 @@ _SIGNS = {
     **dict.fromkeys(("top", "intercal"), "T"),
     **dict.fromkeys(("quad", "qquad"), "    "),
     **dict.fromkeys(("(", ")", "[", "]", "!", "left", "right", "big", "Big", "bigl", "bigr", "Bigl", "Bigr"), ""),
-    **dict.fromkeys(("bigg", "Bigg", "displaystyle", "textstyle", "limits", "nonumber", "hline", "item"), ""),
+    **dict.fromkeys(("bigg", "Bigg", "displaystyle", "textstyle", "limits", "nonumber", "hline", "item", "$"), ""),
     **dict.fromkeys((";", ":", " "), " "),
     **{"cdot": "·", "div": "÷", "odot": "⊙", "circ": "⊙", "otimes": "⊗", "sqrt": "√", "sum": "Σ", "prod": "Π"},
     **{"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "lt": "<", "gt": ">", "ne": "≠", "neq": "≠", "pm": "±"},

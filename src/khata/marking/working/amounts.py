@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from khata.graph import Node, Undefined, Value
+from khata.graph import Node, Undefined, Value, topological_order
 from khata.graph import operations as ops
 from khata.locale.numbers import Real
 from khata.marking.agreement import agrees, last_place, significant
@@ -99,6 +99,12 @@ class Amount(Builder):
         named = {abs(float(value)) for _, known in self.used for value in entries(known.value)[:MOST_ENTRIES]}
         return named | {float(number.text) for number in self.numbers}
 
+    @property
+    def exact_parts(self) -> set[float]:
+        """Its operands, and the sizes of what exact ones come to on the way: the 0.0005 of 0.5 × 0.001 × cos 1."""
+        parts = (node.value for node in topological_order(self.node) if node.op and not node.ndim)
+        return self.operands | {float(f"{abs(value):.12g}") for value in parts if isinstance(value, float)}
+
     def _as_written(self, tree: Tree, sign: str = "", scale: Real = 1) -> list[Written] | None:
         kind = tree.kind
         if kind == NUMBER:
@@ -143,6 +149,7 @@ class Amount(Builder):
         sizes = (
             abs(float(value / (known.measure.scale if known.measure else 1)))
             for known in self.memory.latest
+            if known.start < self.tree.start
             for value in entries(known.value)[:MOST_ENTRIES]
         )
         return [size for size in sizes if abs(size - float(digits)) < last_place(digits) and agrees(digits, size)]
@@ -160,7 +167,7 @@ class Amount(Builder):
             return self._recalled(tree, latest[-back]._replace(part=self.memory.part) if back <= len(latest) else None)
         if key[:2] == "ln" and key[2:].isdecimal() and len(key) < 9:
             return ops.log(int(key[2:]))
-        self.doubtful |= key not in ("π", "pi")
+        self.doubtful |= key not in ("π", "pi") and not self.memory.is_matrix_product(key)
         if len(key) < 4 and all(letter in names for letter in key):  # wx is w × x
             return reduce(operator.mul, [self._recalled(tree, names[letter]) for letter in key])
         return super().name(tree)
@@ -205,8 +212,10 @@ class Amount(Builder):
         if found.scale == 1 and found.dimension == PURE:
             self.noun = found.name
             return body
-        if found.scale >= 10**5 and len(counted.text) > 1:  # 124M has been rounded
-            self.options.append(Way.FRESH)
+        if found.scale >= 10**5 and counted.kind == NUMBER and len(counted.text) > 2:
+            self.options.append(Way.ROUND_FIGURE)
+            if Way.ROUND_FIGURE in self.ways:
+                self.loose[body] = around(body.value, last_place(Decimal(counted.text)))
         self._scales[tree] = scale = self._scale(found)
         return body if scale == 1 else body * (scale if isinstance(scale, int) else float(scale))
 

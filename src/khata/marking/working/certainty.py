@@ -22,6 +22,8 @@ class Certainty(IntEnum):
 
 NEVER, FAINT, LIKELY, SURE = Certainty
 
+_COEFFICIENTS = frozenset("23456789")
+_CONDITIONS = frozenset({"if", "either", "or", "when", "where", "whether", "until", "solve", "of", "যদি", "যখন"})
 _IDLE = words.SAYS | words.FILLERS | words.ROUGHLY
 
 
@@ -57,6 +59,8 @@ def _of_edges(before: Side, left: Amount, side: Side, opens_chain: bool) -> Cert
     word, previous = [*reversed(before.before), "", ""][:2]
     if word in words.PREFIXES or (word == "of" and previous in words.MODIFIERS):  # half of 8 × 2
         return FAINT
+    if word in _CONDITIONS and left.used and len(side.tokens) == 1 and side.tokens[0].text in ("0", "1"):
+        return FAINT  # where sin(x) = 0 is an equation to solve
     if left.written and side.tokens[0].kind != NAME and (word or left.noun) and not left.measures:  # layer 1 = …
         return FAINT
     if left.noun and [token.kind for token in before.tokens[1:-1:2] if not token.gap] == ["×"]:  # 2×2 pooling = 12
@@ -129,4 +133,4 @@ def _may_be_algebra(amount: Amount, other: Amount) -> bool:
     if not amount.measures or other.measures or other.node.ndim or abs(other.value) >= 1000:
         return False
     letters = [tree for tree in amount.tree.walk() if tree.kind == MEASURED and len(tree.text) == 1]
-    return len(letters) == 1 and letters[0].text.isalpha() and len(letters[0].parts[0].text) == 1
+    return len(letters) == 1 and letters[0].text.isalpha() and letters[0].parts[0].text in _COEFFICIENTS

@@ -14,8 +14,9 @@ from khata.marking.working.report import CARRIED, CONVENTION, RIGHT, UNCHECKED, 
 from khata.marking.working.shapes import operands, outcome, sizes
 from khata.marking.working.slips import Likeness, likeness, misapplied
 from khata.marking.working.spread import entries
+from khata.marking.working.substituting import paired
 from khata.notation.measures import PURE
-from khata.notation.parser import SUM, Tree, ungrouped
+from khata.notation.parser import SUM
 from khata.notation.tokens import NAME
 
 NEARLY = 1.3  # a value within this ratio of the right one was probably meant as it
@@ -104,12 +105,8 @@ def _miscalculated(left: Amount, right: Amount, claimed: str, setting: Setting) 
 def _miscopied(left: Amount, right: Amount) -> _Explained | None:
     """Where numbers are put in for names, the first that is not its name's value."""
     known = {tree: value for tree, value in left.used if tree.kind == NAME and tree is not left.tree}
-    pairs: list[tuple[Tree, Tree]] = [(left.tree, right.tree)]
-    while pairs and known:
-        name, number = map(ungrouped, pairs.pop())
+    for name, number in paired(left.tree, right.tree) if known else ():
         if name not in known:
-            is_parallel = name.kind == number.kind and len(name.parts) == len(number.parts)
-            pairs += zip(name.parts[::-1], number.parts[::-1], strict=True) if is_parallel else ()
             continue
         value, put = Amount.of(name, left.memory), Amount.of(number, left.memory)
         if not (value and put and put.written) or value.node.ndim or put.node.ndim:

@@ -100,6 +100,10 @@ class Hearing:
         """The chain that a leading = carries on: the last that ends in an expression, or else the last."""
         earlier = [thread for thread in self.threads[-8:] if thread.side is None or thread.side.start < side.start]
         threads = earlier or self.context.open[-8:]
+        if side.link is Link.COMMENT:
+            threads = threads[-1:]
+        elif side.link in ORDERS:  # a line that starts with < or > is as often a quotation or a link
+            threads = [thread for thread in threads if thread.work and thread.links]
         waiting = [thread for thread in threads if not thread.has_result]
         return (waiting or threads)[-1].resumed() if threads else None
 

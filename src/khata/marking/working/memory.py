@@ -28,6 +28,7 @@ class Known(NamedTuple):
     measure: Measure | None = None
     tainted: bool = False  # it is wrong, or was worked from something wrong
     part: int = -1  # a name is certain only within the part that gave it its value
+    start: int = -1  # its place in the working
 
 
 class Memory:
@@ -55,6 +56,12 @@ class Memory:
             for stem in {key.removesuffix(mark).removeprefix(mark) for mark in _RENEWED} - {key}:
                 if old := self.names.get(stem):
                     self._set(self.names, stem, old._replace(part=-1))
+
+    def is_matrix_product(self, key: str) -> bool:
+        """Wx may name a value, but it also claims to be W times x."""
+        if len(key) != 2 or key in self.names:
+            return False
+        return [np.ndim(known.value) for letter in key if (known := self.names.get(letter))] in ([2, 1], [2, 2])
 
     def note_result(self, digits: str, low: float, high: float, tainted: bool) -> None:
         """Two results with the same digits cannot be told apart later, so the digits stand for either."""

@@ -71,9 +71,8 @@ class Reader:
                 loop_indent = None
             self._memory.part += passage.new_part
             limit = SURE if loop_indent is None else FAINT
-            self._hear(
-                passage, Cues(Link.NONE if passage.prompt else link, limit, bool(_CARRIES_ON.match(following.text)))
-            )
+            link = Link.COMMENT if passage.output else Link.NONE if passage.prompt else link
+            self._hear(passage, Cues(link, limit, bool(_CARRIES_ON.match(following.text))))
             self._memory.part += loop_indent is not None  # a loop gives its names many values
             link = Link.COMMENT if passage.prompt else Link.NONE
 

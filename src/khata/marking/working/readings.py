@@ -65,7 +65,7 @@ def _variants(amounts: list[Amount], other: Amount, fresh: bool) -> list[Amount]
     ways = dict.fromkeys(first.options + [Way.FRESH] * fresh)
     if first.rounds or not all(number.text.isdigit() for number in first.numbers):
         ways.pop(Way.FLOORED, None)
-    copied = other.operands if fresh else ()
+    copied = other.exact_parts if fresh else ()
     return amounts + [amount for way in ways if (amount := first.read(way, copied))]
 
 

@@ -146,13 +146,12 @@ class Table:
     def _totals(self) -> Iterator[Finding]:
         first = 1
         for at, row in enumerate(self.rows):
-            if (
-                at < 3
-                or words.TOTALS.isdisjoint(row[0].words)
-                or any(cell.amount and not cell.amount.written for cell in row)
-            ):
+            is_called_total = not words.TOTALS.isdisjoint(row[0].words)
+            is_bold_foot = row is self.rows[-1] and "**" in row[0].text and "**" not in self.rows[at - 1][0].text
+            has_working = any(cell.amount and not cell.amount.written for cell in row)
+            if at < 3 or has_working or not (is_called_total or is_bold_foot):
                 continue
-            sure = LIKELY if first == 1 and len(row[0].words) < 3 else FAINT
+            sure = LIKELY if is_called_total and first == 1 and len(row[0].words) < 3 else FAINT
             for n, cell in enumerate(row):
                 above = [other[n] for other in self.rows[first:at] if len(other) == len(row) and other[n].value]
                 parts = [each.value.tree for each in above if each.value]

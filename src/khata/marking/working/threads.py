@@ -6,19 +6,25 @@ from typing import NamedTuple
 
 from khata.marking.agreement import last_place
 from khata.marking.working.amounts import MOST_ENTRIES, Amount
-from khata.marking.working.certainty import FAINT, SURE, Certainty, certainty
+from khata.marking.working.certainty import FAINT, LIKELY, SURE, Certainty, certainty
 from khata.marking.working.comparing import Setting, comparable
 from khata.marking.working.findings import Finding, failed, held
 from khata.marking.working.memory import Known, Memory, is_name_like, key_of
 from khata.marking.working.readings import Match, match
 from khata.marking.working.report import CARRIED, RIGHT, UNCHECKED, WRONG, say
 from khata.marking.working.spread import Span, around, entries, hull
+from khata.marking.working.substituting import changed_term
 from khata.notation import vocabulary as words
 from khata.notation.parser import LIST, SUM, Tree
 from khata.notation.prose import EQUALITIES, Link, Side
 from khata.notation.tokens import NAME, NUMBER
 
 ORDERS = {Link.LESS: operator.lt, Link.AT_MOST: operator.le, Link.MORE: operator.gt, Link.AT_LEAST: operator.ge}
+
+_INTRODUCERS = frozenset(
+    "input inputs target label weight weights bias rate size length dimension width temperature momentum "
+    "prediction parameter parameters vector matrix query key logits constant সংখ্যা হার".split()
+)
 
 
 class Stated(NamedTuple):
@@ -63,13 +69,15 @@ class Thread:
         """Take the next side. The finding is on its link to the last, if that makes a claim."""
         if side.tree and self._is_name(side.tree, side.link):
             self.names.append(side.tree)
-            return None
-        amounts = [amount for tree in (side.tree, *side.others) if (amount := Amount.of(tree, self.memory))]
+            if self.side or not self.memory.is_matrix_product(key_of(side.tree)):
+                return None
+        trees = side.tree, *side.others, side.count if self.work and not self.unread else None
+        amounts = [amount for tree in trees if (amount := Amount.of(tree, self.memory))]
         if not amounts:
             return self._pass_over(side)
         before, self.side = self.side, side
         if before is None:
-            return self._begin(side, amounts)
+            return self._begin(side, amounts, limit)
         if side.link in ORDERS or side.link is Link.DIFFERS:
             return self._compare(side, amounts, limit)
         if found := match(self.amounts, amounts, setting) or self._from_the_start(amounts, setting):
@@ -98,12 +106,22 @@ class Thread:
             self._start_afresh([])
         return None
 
-    def _begin(self, side: Side, amounts: list[Amount]) -> Finding | None:
+    def _begin(self, side: Side, amounts: list[Amount], limit: Certainty) -> Finding | None:
         unread = self.unread
         self._move_to(amounts, amounts[0].span)
+        if unread and self.names and side.link in EQUALITIES and (found := self._put_in_wrongly(unread, side, limit)):
+            self.tainted = True
+            return found
         if unread and amounts[0].written and side.link is not Link.ARROW:
             return Finding(UNCHECKED, unread.start, unread.end, say("no-values" if unread.tree else "unread"))
         return None
+
+    def _put_in_wrongly(self, formula: Side, side: Side, limit: Certainty) -> Finding | None:
+        if not (formula.tree and side.tree) or formula.cut or side.cut:
+            return None
+        terms = changed_term(formula.tree, side.tree, self.memory)
+        found = terms and failed(*terms, str(formula), min(limit, LIKELY), Setting())
+        return found._replace(truth=None) if found and found.verdict == WRONG else None
 
     def _from_the_start(self, amounts: list[Amount], setting: Setting) -> Match | None:
         """A side that fits the chain's first expression is right, whatever became of the sides between."""
@@ -194,14 +212,20 @@ class Thread:
             if len(tree.text) > 1:
                 self.memory.note_result(tree.text, *hull(abs(float(ends[0])), abs(float(ends[1]))), self.tainted)
 
+    def _is_introduced(self) -> bool:
+        """`learning rate η = 0.5` gives a new name its value, where `grad w = 0.5` is about something else."""
+        is_given = self.has_result and not self.work and len(self.names) == 1
+        is_new = is_given and key_of(self.names[0]) not in self.memory.names
+        return is_new and not _INTRODUCERS.isdisjoint(self.labels[-1:])
+
     def settle(self) -> None:
         """Give the names the chain's value as it now stands."""
         memory, known = self.memory, None
         if self.amounts and self.side:
             amount = self.amounts[0]
             is_doubted = amount.doubtful or self.unread or self.side.cut or len(self.amounts) > 1
-            part = memory.part if self.names_surely and not is_doubted else -1
-            known = Known(amount.value, *self.span, memory.line, amount.unit, self.tainted, part)
+            part = memory.part if (self.names_surely or self._is_introduced()) and not is_doubted else -1
+            known = Known(amount.value, *self.span, memory.line, amount.unit, self.tainted, part, self.side.start)
             if self.names or self.work or not self.labels:
                 memory.latest.append(known)
             is_named = bool(self.names) or self.side.link in (*EQUALITIES, Link.ARROW)

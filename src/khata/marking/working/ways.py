@@ -30,6 +30,7 @@ class Way(Enum):
     FLOORED = "each division is floored"
     ROUNDED = "a short decimal is a rounding of an earlier value"
     FRESH = "any decimal may have just been rounded"
+    ROUND_FIGURE = "124M has been rounded"
     SECOND_LAST = "it carries on from the value before the last"
     THIRD_LAST = "it carries on from the value before that"
 

@@ -294,6 +294,8 @@ class _Reader(Cursor):
             return not token.gap and bool(maths) and maths[-1].kind == NUMBER
         if token.kind == "\n" and not self.depth:
             return self.peek().kind == "[" if self.has_operand() else bool(maths or side.link)
+        if token.kind == "_":  # the last value at a prompt, which a leading sign takes up anyway
+            return not maths and self.peek().kind in OPERATORS - {"-"}
         return token.kind == '"' or (token.kind == "→" and side.link is Link.COMMENT and not maths)
 
     def pause(self, token: Token) -> None:

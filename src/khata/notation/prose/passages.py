@@ -9,7 +9,8 @@ MOST_LINES = 40  # that one open bracket may join
 
 _LEAD = re.compile(
     r"""(?P<indent>[ \t]*+)
-        (?P<prompt>>>>|In\ ?\[\d*\]:)? (?:Out\ ?\[\d*\]:|>++\ |\#++\ |//\ )? \s*+
+        (?P<prompt>>>>|In\ ?\[\d*\]:|julia>)?
+        (?: (?P<output>Out\ ?\[\d*\]:|\[1\](?=\ +-?\d[\d.e+-]*+\s*+$)) | >++\ | \#++\ | //\ )? \s*+
         (?: (?P<sign>\+\s++|[-*]\s++(?=[\d(])) (?!\d\d?[.)]\s) | [-*+•–▪◦]\s++ )?
         (?P<bold>\*\*)?
         (?: (?P<part> (?:\d\d?\.?\ ?)? \((?:[a-h]|[ivx]{1,4}|[ক-ঙ])\) (?!\s*[-+*/^=×(](?!\*))
@@ -19,6 +20,8 @@ _LEAD = re.compile(
           | (?P<item> \(\d\d?\) (?!\s*[-+*/^=×(]) | \d\d?[.)।] ) (?=[\s*]) )?""",
     re.VERBOSE,
 )
+_SAME_PROBLEM = re.compile(r"(?i)[#*\s]*+(?:step|forward|backward|update|ধাপ)")
+_CURRENCY = re.compile("[€£₹৳]")
 _RUNS_ON = re.compile(r"(?:[\w)\]] ?[+×=≈⊙⊗]|\S [−/·]|[\d)\]] [-*x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\begin\{.?matrix"), re.compile(r"[)\]]|\\end\{.?matrix")
 _DISPLAY = re.compile(r"\\[\[\]()]")
@@ -37,6 +40,7 @@ class Passage(NamedTuple):
     text: str
     new_part: bool = False  # (b), Question 2 or a heading: names may now take new values
     prompt: bool = False  # typed at a Python prompt, so the next line may be its value
+    output: bool = False  # marked as the value of the line before
     indent: int = 0
 
 
@@ -50,8 +54,10 @@ def passages(lines: list[str]) -> Iterator[Passage]:
         if text.strip() and not text.startswith(_PREAMBLE):
             lead = _LEAD.match(text)
             assert lead is not None
-            skip, new_part = _after_marker(lead), bool(lead["part"]) or text.startswith("##")
-            yield Passage(start + skip, text[skip:], new_part, bool(lead["prompt"]), lead.end("indent"))
+            skip = _after_marker(lead)
+            new_part = bool(lead["part"]) or (text.startswith("##") and not _SAME_PROBLEM.match(text))
+            body = _CURRENCY.sub("$", text[skip:])  # which is dropped with the other markup
+            yield Passage(start + skip, body, new_part, bool(lead["prompt"]), bool(lead["output"]), lead.end("indent"))
         start, at = start + len(text) + 1, end
 
 

@@ -215,7 +215,7 @@ class Cursor:
     def _is_leading_sign(self, key: str) -> bool:
         side = self.side
         if key == "x":
-            return not side.tokens and not side.before and self.peek().gap > 0
+            return not side.tokens and not side.before and self.peek().gap == 1
         is_said = bool(side.before) and side.before[-1] in words.SAYS
         return key in ("minus", "negative") and bool(side.tokens or side.link or is_said)
 
@@ -240,7 +240,7 @@ class Cursor:
     def _is_subtracted_from(self) -> bool:
         """The minus after a word may also be a dash, or the sign of what follows."""
         token, minus, after = self.peek(0), self.peek(), self.peek(2)
-        if self.side.tokens or not minus.gap:
+        if self.side.tokens or not minus.gap or (after.kind == "=" and not after.gap):
             return True
         is_value = self.is_known(token) or bool(self.side.link) or after.kind == NAME or len(token.text) < 3
         return minus.gap == 1 and after.gap > 0 and is_value

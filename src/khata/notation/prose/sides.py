@@ -71,6 +71,13 @@ class Side:
     def end(self) -> int:
         return self.tokens[-1].end
 
+    @property
+    def count(self) -> Tree | None:
+        """The number of `196 ta`, where a word too short to tell from a name may be its noun."""
+        tokens, word = self.tokens, self.tokens[-1]
+        is_counted = len(tokens) == 2 and word.kind == NAME and word.gap and len(word.text) == 2 and word.text.isalpha()
+        return _parsed(tokens[:1]) if is_counted and tokens[0].kind == NUMBER else None
+
     def __str__(self) -> str:
         """The side as it was read, without its words."""
         return "".join([" " + token.text if token.gap else token.text for token in self.tokens]).lstrip()

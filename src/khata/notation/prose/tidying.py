@@ -14,6 +14,8 @@ OPERATORS = frozenset("+-×*·/⫽@⊙⊗^")
 LONGEST_ASIDE = 200  # tokens looked at to tell a remark from a factor
 
 _JOINING = frozenset("-/:@.")
+_LIBRARIES = frozenset({"Math", "jnp", "tf"})  # besides those that the tokens already drop
+_LAST_AXIS = (",dim=-1", ",axis=-1")
 _LEADS_OPERAND = OPERATORS | RELATIONS | {"√", "Σ", *OPENERS}
 _CLAIMING = RELATIONS | {"→", ":"}
 
@@ -89,6 +91,8 @@ class _Tidier:
             self.add(Token(NAME, last.text + token.text, last.start, token.end, last.gap))
         elif last.kind not in _JOINING or len(kept) < 2:
             kept.append(token)
+        elif last.kind == "." and self.is_member(kept[-2], last, token):
+            kept[-2:] = self.member(kept[-2], last, token)
         elif self.is_one_name(kept[-2], last, token):
             first = kept[-2]
             kept[-2:] = [Token(NAME, first.text + last.text + token.text, first.start, token.end, first.gap)]
@@ -96,6 +100,16 @@ class _Tidier:
             kept.append(token)
         else:
             kept[-2:] = self.rejoined(kept[-2], last, token)
+
+    def is_member(self, owner: Token, dot: Token, name: Token) -> bool:
+        """Math.ceil, or the .round of f(x).round(3)."""
+        is_attribute = name.kind == NAME and len(name.text) > 2 and name.text.islower() and not self.is_known(name)
+        return is_attribute and not (dot.gap or name.gap) and (owner.text in _LIBRARIES or owner.kind in CLOSERS)
+
+    def member(self, owner: Token, dot: Token, name: Token) -> list[Token]:
+        if owner.text in _LIBRARIES:
+            return [Token(NAME, name.text, owner.start, name.end, owner.gap)]
+        return [owner, dot.turned(UNKNOWN, "."), name]
 
     def is_one_name(self, first: Token, sign: Token, last: Token) -> bool:
         """dL/dw, top-k, BLEU-2, recall@5, config.layers, token-এ."""
@@ -137,11 +151,15 @@ class _Tidier:
     def close(self, at: int, closer: Token) -> None:
         kept = self.kept
         opener, before, inside = kept[at], kept[at - 1] if at else None, kept[at + 1 : at + LONGEST_ASIDE]
+        if before and before.text == "softmax" and "".join(token.text for token in inside[-5:]).endswith(_LAST_AXIS):
+            del kept[-5:], inside[-5:]
         is_glued = before is not None and not opener.gap and (before.kind in (NAME, NUMBER) or before.kind in CLOSERS)
         is_operand = is_glued or (before is not None and before.kind in _LEADS_OPERAND)
         if len(inside) == 1 and inside[0].kind == NAME and (inside[0].text[0] == "∂" or "/" in inside[0].text):
             del kept[at:]
             self.add(Token(NAME, inside[0].text, opener.start, closer.end, opener.gap))
+        elif before and is_glued and not inside and (call := self.as_function(before, opener, closer)):
+            kept[at - 1 :] = call
         elif before and before.text == "print" and is_glued:
             kept[at - 1 : at + 1] = [opener.turned(",")] * (at > 1)
         elif not _CLAIMING.isdisjoint([token.kind for token in inside]):
@@ -152,6 +170,13 @@ class _Tidier:
             if before and self.is_known(before) and any(token.kind in ("+", "-") for token in inside[1:]):
                 opener.gap = 1  # lr(1 − β) is a product, where L(0.5) is not
             kept.append(closer)
+
+    def as_function(self, method: Token, opener: Token, closer: Token) -> list[Token]:
+        """z.mean() is mean(z)."""
+        owner, _, name = method.text.partition(".")
+        if name_key(owner) not in self.known or not function_named(name):
+            return []
+        return [method.turned(NAME, name), opener, opener.turned(NAME, owner), closer]
 
     def is_remark(self, inside: list[Token], before: Token | None, is_operand: bool) -> bool:
         """Whether brackets hold words or a restated value, and not a factor."""
@@ -166,7 +191,8 @@ class _Tidier:
         if is_named and len(kinds) == 1:
             return not self.is_known(first) or before is None or before.kind == NAME
         if is_named:
-            has_values = NUMBER in kinds or any(map(self.is_known, inside))
+            is_formula = before is None and is_symbol(first.text) and kinds[1] in OPERATORS
+            has_values = is_formula or NUMBER in kinds or any(map(self.is_known, inside))
             return kinds[1] in (NAME, NUMBER, ",", ".", "&") or not has_values
         if first.kind != NUMBER or not OPERATORS.isdisjoint(kinds):
             return False
