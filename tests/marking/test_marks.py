@@ -153,3 +153,8 @@ def test_a_square_size_may_be_written_as_both_sides():
 def test_answers_must_name_results(cache, answers):
     with pytest.raises(khata.InputError, match="`bytes`"):
         khata.mark(cache, answers)
+
+
+def test_a_result_near_the_largest_float_can_be_tried_in_small_units():
+    solution = khata.solve("gpu-time", throughput=1e-300, tokens=39_000_000)
+    assert {khata.mark(solution, {name: "0.123"}).verdict for name in solution} == {"wrong"}

@@ -104,7 +104,7 @@ def test_it_says_what_it_took_for_granted():
 
     assert "`text_config.head_dim` = 256" in said("gemma-3-4b")
     assert "names no class" in said({"model_type": "bert"})
-    assert "its size unquantized" in said("deepseek-v3")
+    assert "its size unquantised" in said("deepseek-v3")
     assert "stores scales" in said("deepseek-v3", dtype="fp8")
     assert "`n_positions` (1024)" in said("gpt2", tokens=2048)
     assert "keeps no KV cache" in said("bert-base", tokens=128)

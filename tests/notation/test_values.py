@@ -98,3 +98,34 @@ def test_nothing_typed_raises_anything_but_bad_input(read, scribbles):
             assert read(text) is not None
         except InputError as error:
             assert error.text("bn")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("0·659", 0.659), ("-1½", -1.5), ("-1 1/2", -1.5), ("1'024", 1024), ("১ কোটি ২০ লাখ", 12 * 10**6), ("1h 5m", 3900)],
+)  # fmt: skip
+def test_inputs_may_be_spelled_as_answers_are(text, value):
+    assert read_number(text) == value
+
+
+def test_a_raised_dot_between_whole_numbers_is_queried():
+    with pytest.raises(NotationError, match=r"1\.5 or 1×5"):
+        read_number("1·5")
+    assert (read_number("3·10⁻⁴"), read_number("2·3·4"), read_number("2 · 3")) == (0.0003, 24, 6)
+
+
+def test_a_transposed_matrix_is_turned_over():
+    assert read_array("[1 3; -2 4]^T") == read_array("[[1, 3], [-2, 4]].T") == [[1, -2], [3, 4]]
+
+
+def test_every_float_reads_back_exactly():
+    draw = random.Random(0)
+    floats = [draw.uniform(-1, 1) * 10.0 ** draw.randint(-290, 290) for _ in range(500)]
+    floats += [0.1 + 0.2, 1 - 2**-53, 1 + 2**-52, -3 - 2**-51]
+    assert [float(read_number(repr(number))) for number in floats] == floats
+    assert list(map(float, read_array(repr(floats)))) == floats
+
+
+def test_a_circled_digit_is_no_exponent():
+    with pytest.raises(NotationError):
+        read_number("3 × 10^-①")

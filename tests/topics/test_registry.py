@@ -7,7 +7,7 @@ import numpy as np
 
 from khata.locale import Words
 from khata.sheet import LEVELS, Step
-from khata.sheet.kinds import Convention
+from khata.sheet.choices import Convention
 
 GENERAL_MISTAKES = set(Words("mistakes").table("en"))
 

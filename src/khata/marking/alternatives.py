@@ -14,7 +14,7 @@ from khata.locale import Unit, Words
 from khata.locale.numbers import Real
 from khata.marking.agreement import is_same
 from khata.sheet import Slip, Solution
-from khata.sheet.kinds import Convention
+from khata.sheet.choices import Convention
 
 MOST_PAIRS = 120
 

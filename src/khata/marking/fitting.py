@@ -13,6 +13,7 @@ from khata.notation import Answer, Quantity
 MOST_DRIFTING = 200  # entries whose slack is worked out; each costs a backward pass
 # Of the largest entry: rounding is not asked to explain more. Right work gets more benefit of the doubt than a mistake.
 FARTHEST_DRIFT, FARTHEST_MISTAKE = 0.25, 0.03
+_LARGEST = Fraction(10**305)  # beyond any answer, and still a float
 
 
 class Fit(IntEnum):
@@ -97,4 +98,6 @@ def _written(entry: Quantity) -> Decimal:
 
 
 def _in_units(value: Real, entry: Quantity) -> Real:
-    return value if entry.scale == 1 else float(Fraction(value) / Fraction(entry.scale))
+    if entry.scale == 1:
+        return value
+    return float(max(-_LARGEST, min(Fraction(value) / Fraction(entry.scale), _LARGEST)))

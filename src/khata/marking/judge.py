@@ -1,10 +1,11 @@
 """The verdict on one answer: which way of working the problem gives it."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from khata.locale import Message, Unit, Words
+from khata.locale import Message, Unit, Words, quoted
 from khata.locale.units import BINARY_BYTES, DECIMAL_BYTES, TIMES
 from khata.marking.agreement import SAFE_DIGITS
 from khata.marking.alternatives import Alternatives, Outcome
@@ -40,6 +41,8 @@ def judge(answer: Answer, ways: Alternatives, decimals: int | None = SAFE_DIGITS
     is_long = digits.significant >= SAFE_DIGITS
     is_enough = is_long or (decimals is not None and digits.place <= 1.001 * 10.0**-decimals)
     to_truth = next((fit for fit in Fit if digits.fits(ways.truth, fit)), None)
+    if not to_truth and answer.passed_over and _is_right_but_for_scale(answer, ways.truth):
+        return Finding("unreadable", why=say("word-unknown", word=quoted(answer.passed_over)))
     if to_truth and digits.has_rough_entry(ways.truth):
         is_long = is_enough = False
         # The 1 in (1, 0.3333) is no rough 0.7143 if another route gives exactly that.
@@ -55,6 +58,16 @@ def judge(answer: Answer, ways: Alternatives, decimals: int | None = SAFE_DIGITS
         if found := _explained(digits, ways, fit, pairs=to_truth is None and not (fit is Fit.EXACT and is_long)):
             return found
     return _unexplained(digits, ways)
+
+
+def _is_right_but_for_scale(answer: Answer, truth: Outcome) -> bool:
+    """Whether a sign or a power of ten would make it right."""
+    mine, true = float(answer.entries[0].value), truth.entries[0]
+    if not mine or not true:
+        return False
+    power = round(math.log10(abs(true)) - math.log10(abs(mine)))
+    factor = Fraction(10) ** power * (1 if (mine > 0) == (true > 0) else -1)
+    return factor != 1 and abs(power) <= 30 and Digits(rescaled(answer, factor)).fits(truth, Fit.OWN_PRECISION)
 
 
 def _doubted(digits: Digits, ways: Alternatives) -> Finding:

@@ -8,12 +8,14 @@ import numpy as np
 
 from khata import notation
 from khata.graph import Value, as_value
-from khata.locale import InputError, Message, Unit, quoted
+from khata.locale import InputError, Message, Unit
 from khata.marking.agreement import SAFE_DIGITS
 from khata.marking.alternatives import Alternatives, Outcome
 from khata.marking.judge import UNIT_SIZES, Finding, judge, rescaled, say
+from khata.marking.matching import matched
 from khata.notation import Answer, Expected
 from khata.sheet import Solution
+from khata.sheet.admission import admitted
 from khata.sheet.solution import Shown
 
 VERDICTS = ("right", "follow-through", "convention", "mistake", "imprecise", "wrong", "unreadable")
@@ -97,7 +99,7 @@ def mark(solution: Solution, answers: Mapping[str, Any], *, wanted: Mapping[str,
     for name in filter(given.__contains__, solution):
         ways = Alternatives(solution, name, dict(pins))
         try:
-            marks[name], read = _marked(_as_text(given[name]), ways, (wanted or {}).get(name, Wanted()))
+            marks[name], read = _marked(_as_text(name, given[name]), ways, (wanted or {}).get(name, Wanted()))
         except InputError as error:
             marks[name], read = Mark("unreadable", (say("unreadable"), *error.messages)), None
         if read and marks[name].verdict not in ("right", "convention", "unreadable"):
@@ -105,15 +107,10 @@ def mark(solution: Solution, answers: Mapping[str, Any], *, wanted: Mapping[str,
     return Marks(solution, marks)
 
 
-def _as_text(answer: Any) -> str:
-    if isinstance(answer, str):
-        return answer
-    if isinstance(answer, np.ndarray | np.floating) and answer.dtype.kind == "f":
-        answer = answer.astype(str).tolist()  # each in its shortest digits, float32 too
-        return str(answer).replace("'", "")
-    answer = answer.tolist() if hasattr(answer, "tolist") else answer
-    if isinstance(answer, list | tuple | dict):
-        return json.dumps(answer, ensure_ascii=False, default=_as_text, skipkeys=True)
+def _as_text(name: str, answer: Any) -> str:
+    answer = admitted(name, answer)
+    if isinstance(answer, list | dict):
+        return json.dumps(answer, ensure_ascii=False, default=str, skipkeys=True)
     return "" if answer is None else str(answer)
 
 
@@ -121,7 +118,7 @@ def _marked(text: str, ways: Alternatives, wanted: Wanted) -> tuple[Mark, Answer
     if not text.strip():
         raise InputError(say("blank"))
     if not ways.truth.is_numeric:
-        finding, read_as = _compared(text, ways)
+        finding, read_as = matched(text, ways)
         return _told(finding, ways.solution, read_as), None
     judged = []
     for answer in _readings(text, ways, wanted):
@@ -156,36 +153,6 @@ def _side_of_square(text: str) -> Answer | None:
         return None
     is_square = len(pair.entries) == 2 and pair.entries[0].value == pair.entries[1].value
     return pair._replace(entries=pair.entries[:1], shape=()) if is_square else None
-
-
-def _compared(text: str, ways: Alternatives) -> tuple[Finding, str]:
-    """A yes or no, or a list of tokens: it is one of the outcomes or it is not."""
-    truth = ways.truth
-    if truth.entries and all(isinstance(entry, bool) for entry in truth.entries):
-        parts = [notation.read_flag(part) for part in (_leaves(notation.read_tokens(text)) if truth.shape else [text])]
-        given: Any = parts if truth.shape else parts[0]
-    else:
-        given = notation.read_tokens(text)
-    read_as = json.dumps(given, ensure_ascii=False)
-    for outcome in (truth, *ways.followed, *ways.conventional, *ways.mistaken):
-        if _is_same_tokens(given, outcome.value):
-            return Finding(outcome.route.verdict, outcome, outcome.route.mistakes), quoted(read_as, 400)
-    return Finding("wrong", why=say("wrong")), quoted(read_as, 400)
-
-
-def _is_same_tokens(given: Any, value: Any) -> bool:
-    if isinstance(value, dict) and isinstance(given, dict):
-        return given.keys() == value.keys() and all(_is_same_tokens(given[key], value[key]) for key in value)
-    return _leaves(given) == _leaves(value)
-
-
-def _leaves(value: Any) -> list[str]:
-    """Tokens in order, however they were bracketed. Bangla has two spellings of some letters, which are one."""
-    from unicodedata import normalize
-
-    if isinstance(value, list | dict):
-        return [leaf for item in (value.values() if isinstance(value, dict) else value) for leaf in _leaves(item)]
-    return normalize("NFC", str(value)).split()
 
 
 def _told(finding: Finding, solution: Solution, read_as: str) -> Mark:

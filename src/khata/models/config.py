@@ -81,8 +81,6 @@ class Config:
 
 def wrong(key: str, expected: str, given: Any) -> InputError:
     shown = "{…}" if isinstance(given, Mapping) else "[…]" if isinstance(given, list | tuple) else given
-    if isinstance(given, int) and abs(given) > LARGEST_SIZE**5:  # Python refuses to print the longest
-        shown = "…"
     written = "null" if given is None else quoted(shown)
     return InputError(refuse("must-be", key=key, expected=refuse(expected, most=LARGEST_SIZE), given=written))
 

@@ -8,6 +8,7 @@ from khata.models.config import Config, refuse, wrong
 from khata.models.decoders import DECODERS
 from khata.models.encoders import ENCODERS
 from khata.models.layout import Blocks, Family
+from khata.sheet.admission import admitted
 
 FAMILIES = DECODERS | ENCODERS
 
@@ -48,8 +49,8 @@ def architecture(content: Mapping[str, Any]) -> Architecture:
 
 
 def _class_named(content: Mapping[str, Any]) -> str | None:
-    listed = content.get("architectures") or [None]
-    first = listed[0] if isinstance(listed, list | tuple) else listed
+    listed = admitted("architectures", content.get("architectures")) or [None]
+    first = listed[0] if isinstance(listed, list) else listed
     if not isinstance(first, str | None):
         raise wrong("architectures", "a-list", listed)
     return first

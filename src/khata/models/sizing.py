@@ -12,6 +12,7 @@ from khata.models.families import Architecture, architecture
 from khata.models.parameters import Parameters
 from khata.models.sizes import SYMBOLS, Sizes, symbol
 from khata.sheet import Calculation, Inputs, Kind, Sheet, Solution, count, dtype
+from khata.sheet.admission import admitted
 
 WORDS = Words("models", ("model",))
 
@@ -129,11 +130,11 @@ def _filled_in(model: Architecture, asked: Inputs) -> Inputs:
 
 def _own_dtype(config: Config) -> str | None:
     for key in ("dtype", "torch_dtype", "text_config.dtype", "text_config.torch_dtype"):
-        if (written := config.at(key)) not in (None, "auto"):
+        if (written := config.at(key)) is not None and quoted(written) != "auto":
             if not isinstance(written, str) and not hasattr(written, "itemsize"):  # torch's own types have that
                 raise wrong(key, "a-name", written)
             try:
-                return str(INPUTS["dtype"].read(key, written))
+                return str(INPUTS["dtype"].read(key, admitted(key, written)))
             except InputError:
                 raise InputError(refuse("unknown-dtype", key=key, given=quoted(written))) from None
     return None

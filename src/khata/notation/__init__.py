@@ -11,7 +11,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from khata.notation.errors import NotationError
-from khata.notation.values import read_array, read_assignments, read_flag, read_number
+from khata.notation.flags import read_flag
+from khata.notation.values import read_array, read_assignments, read_number
 
 if TYPE_CHECKING:
     from khata.notation.answers import Answer, Expected, Quantity, read_answer, read_answers

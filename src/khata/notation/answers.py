@@ -1,8 +1,11 @@
 """Read a final answer for marking, keeping how it was written: its digits, its unit, and whether it was worked out."""
 
 import math
+import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,18 +16,19 @@ from khata.locale import Unit
 from khata.locale.numbers import Figures, Real, figures, grouped
 from khata.notation.building import Builder, digits_of
 from khata.notation.errors import Unreadable, bounded
-from khata.notation.functions import function_named
-from khata.notation.measures import DIMENSIONS, Measure, dimension_name, is_measure, measure
+from khata.notation.frames import unframed
+from khata.notation.measures import Measure, dimension_name, measure
+from khata.notation.numerals import RAISED_POINT, plainly, with_parts_joined
 from khata.notation.parser import MEASURED, NEGATIVE, POWER, PRODUCT, Tree, parse, ungrouped
-from khata.notation.tokens import CLOSERS, NAME, NUMBER, OPENERS, UNIT, Commas, Token, tokenize
-from khata.notation.values import listed, nested, phrased
+from khata.notation.statements import Statement, statements
+from khata.notation.tokens import NUMBER, Commas, Token, tokenize
+from khata.notation.values import listed, nested
 from khata.notation.vocabulary import ROUGHLY, word_key
 
 LARGEST_ANSWER = 1e280  # so that it can still be tried in every unit
+RESTATED = 0.01  # how far an answer may be from itself, rounded in another unit
 
-_BINDING_WORDS = frozenset(
-    {"e", "pi", "π", "not", "than", "over", "under", "squared", "half", "না", "tensor", "array", "Size"}
-)
+_SPACED_GROUP = re.compile(r"(?<=\d), (?=\d\d)")
 
 
 class Expected(NamedTuple):
@@ -56,11 +60,15 @@ class Quantity(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`evaluated` says that khata had to work the answer out, as with sqrt(2/784)."""
+    """`evaluated` says that khata had to work the answer out, as with sqrt(2/784).
+
+    `passed_over` is an unknown word beside the number, which was left out but may have been its sign or its scale.
+    """
 
     entries: list[Quantity]
     shape: tuple[int, ...]
     evaluated: bool
+    passed_over: str = ""
 
     @property
     def read_as(self) -> str:
@@ -80,23 +88,22 @@ def read_answer(text: str, like: Expected = Expected()) -> Answer:
 
 def read_answers(text: str, like: Expected = Expected()) -> list[Answer]:
     """Every ordinary reading, likeliest first: `1,234` is a count or, with a decimal comma, 1.234."""
-    bounded(text)
     many = math.prod(like.shape) > 1
+    text = plainly(unframed(bounded(text), many), alone=not many)
     commas = [Commas.SEPARATE if many else Commas.GROUP]
     if "," in text:
         commas += [Commas.DECIMAL, Commas.GROUP] if many else [Commas.DECIMAL] * (not like.whole or "." not in text)
-    units = [like.unit, None] if like.unit is Unit.BYTES and text.rstrip().endswith("B") else [like.unit]
+    units = [like.unit, None] if like.unit is Unit.BYTES and text.endswith("B") else [like.unit]
     answers: list[Answer] = []
     failures: list[Unreadable] = []
-    for comma in commas:
-        for unit in units:
-            try:
-                answer = _read(tokenize(text, comma), like._replace(unit=unit), many)
-            except Unreadable as unreadable:
-                failures.append(unreadable)
-                continue
-            if not any(_values(answer) == _values(earlier) for earlier in answers):
-                answers.append(answer)
+    for spelling, comma, unit in product(_spellings(text, many), commas, units):
+        try:
+            answer = _stated(tokenize(spelling, comma), like._replace(unit=unit), many)
+        except Unreadable as unreadable:
+            failures.append(unreadable)
+            continue
+        if not any(_values(answer) == _values(earlier) for earlier in answers):
+            answers.append(answer)
     if not answers:
         raise failures[0].within(text)
     fitting = [answer for answer in answers if len(answer.entries) == math.prod(like.shape)] or answers[:1]
@@ -104,15 +111,34 @@ def read_answers(text: str, like: Expected = Expected()) -> list[Answer]:
     return whole if like.whole and whole else fitting
 
 
+def _spellings(text: str, many: bool) -> Iterable[str]:
+    """`1·5` may be a decimal or a product, `1 2 / 3 4` two rows, and `124, 439` one number."""
+    other = text.replace(" / ", " ; ") if many else _SPACED_GROUP.sub(",", text)
+    return dict.fromkeys((RAISED_POINT.sub(r"\1.\2", text), text, other))
+
+
 def _values(answer: Answer) -> list[Real]:
     return [entry.value for entry in answer.entries]
 
 
-def _read(tokens: list[Token], like: Expected, many: bool) -> Answer:
+def _stated(tokens: list[Token], like: Expected, many: bool) -> Answer:
+    """An answer may be said again in another unit, as in `0.659 or 65.9%`, but two different ones are none."""
     rough = any(token.kind in ("≈", "…") or word_key(token.text) in ROUGHLY for token in tokens)
-    tokens = _without_words(_last_sides(phrased(tokens), many), like.unit)
-    entries: list[Tree] = []
-    shape = _flatten(nested(listed(tokens) if many else parse(tokens), shape=many and like.whole), entries)
+    first, *others = (_read(part, like, many, rough) for part in statements(tokens, like.unit, many))
+    mine = first.entries[0]
+    for other in others:
+        theirs = other.entries[0]
+        if many or theirs.unit == mine.unit or not math.isclose(theirs.value, mine.value, rel_tol=RESTATED):
+            raise Unreadable("not-one-number")
+    return first
+
+
+def _read(statement: Statement, like: Expected, many: bool, rough: bool) -> Answer:
+    tokens, entries = statement.tokens, list[Tree]()
+    if many and like.whole and all(token.kind in (NUMBER, "*") for token in tokens):  # a shape, 32*4*5
+        tokens = [token.turned("×") if token.kind == "*" else token for token in tokens]
+    tree = listed(tokens) if many else parse(with_parts_joined(tokens))
+    shape = _flatten(nested(tree, shape=many and like.whole), entries)
     reader = _Entries(like.unit, rough)
     with strict():
         quantities = [reader.quantities(entry) for entry in entries]
@@ -122,60 +148,7 @@ def _read(tokens: list[Token], like: Expected, many: bool) -> Answer:
     shape += quantities[0][0].shape
     if [size for size in shape if size != 1] == [size for size in like.shape if size != 1]:
         shape = like.shape
-    return Answer(flat, shape, reader.evaluated)
-
-
-def _last_sides(tokens: list[Token], many: bool) -> list[Token]:
-    """Of a chain, or of each entry's chain in `p1 = 0.6, p2 = 0.4`, only the last side is the answer."""
-    kept: list[Token] = []
-    starts = [0]
-    for token in tokens:
-        if token.kind in ("=", "≈", ":", "→") or token.text in ("is", "or"):
-            del kept[starts[-1] :]
-            if token.text == "or":
-                raise Unreadable("not-one-number", token.start)
-            continue
-        kept.append(token)
-        if token.kind in OPENERS:
-            aside = len(starts) == 1 and token.gap and len(kept) > 1 and kept[-2].kind in (NUMBER, UNIT, *CLOSERS)
-            if aside and not many and kept[-2].kind != ")" and tokens[-1].kind == ")" and _is_aside(tokens, token):
-                return kept[:-1]
-            starts.append(len(kept))
-        elif token.kind in CLOSERS and len(starts) > 1:
-            starts.pop()
-        elif many and token.kind in (",", ";", "\n"):
-            starts[-1] = len(kept)
-    return kept
-
-
-def _is_aside(tokens: list[Token], opener: Token) -> bool:
-    """Whether the closing brackets hold a remark, as in `6 GiB (6.44 GB)`, and not a factor."""
-    tail = tokens[-12:]
-    inside = tail[tail.index(opener) + 1 : -1] if opener in tail else []
-    return any(token.kind in (NAME, UNIT, "≈") for token in inside) and not any(token.kind == "(" for token in inside)
-
-
-def _without_words(tokens: list[Token], unit: Unit | None) -> list[Token]:
-    """Leave out the words around the number: `about 124M parameters`. A word that might be its unit is kept."""
-
-    def idle(token: Token) -> bool:
-        if token.kind != NAME:
-            return token.kind in ("\n", "…", "!", "✓", "∴", '"')
-        return token.text not in _BINDING_WORDS and not function_named(token.text)
-
-    start, end = 0, len(tokens)
-    while start < end - 1 and idle(tokens[start]) and (tokens[start + 1].gap or tokens[start].kind != NAME):
-        if tokens[start].text.lower() in ("minus", "negative"):
-            tokens[start] = tokens[start].turned("-")
-            break
-        start += 1
-    while end - 1 > start and idle(tokens[end - 1]):
-        end -= 1
-    after = tokens[end] if end < len(tokens) else None
-    is_unknown = after and after.kind == NAME and tokens[end - 1].kind != UNIT and not is_measure(after.text)
-    if after and is_unknown and (unit in DIMENSIONS or (not after.gap and after.text.isascii())):
-        raise Unreadable("unknown-word", after.start, found=after.text[:40])
-    return tokens[start:end]
+    return Answer(flat, shape, reader.evaluated, statement.passed_over)
 
 
 def _flatten(entries: Any, flat: list[Tree]) -> tuple[int, ...]:

@@ -44,6 +44,8 @@ MULTIPLIERS: dict[str, tuple[int | Fraction, str]] = {
     "crore": (10**7, "crores cr কোটি"),
     "billion": (10**9, "B b G bn billions বিলিয়ন"),
     "T": (10**12, "tn trillion trillions ট্রিলিয়ন"),
+    "quadrillion": (10**15, ""),
+    "quintillion": (10**18, ""),
     "%": (Fraction(1, 100), "percent pct শতাংশ"),
 }
 _TIMES = {
@@ -83,14 +85,16 @@ def _table() -> dict[str, Measure]:
     for letter, prefixes in _SIZES.items():
         decimal, bangla, binary = prefixes.split()
         size, two = DECIMAL_BYTES[f"{letter}B"], f"{letter.upper()}iB"
-        enter(Measure(f"{letter}B", size, BYTES), f"{decimal}byte {bangla}বাইট")
+        enter(Measure(f"{letter}B", size, BYTES), f"{decimal}byte {letter}byte {bangla}বাইট")
         enter(Measure(two, BINARY_BYTES[two], BYTES), f"{binary}byte {two[:2]}")
         enter(Measure(f"{letter}bit", Fraction(size, 8), BYTES), f"{decimal}bit")
-    for letter, size in {"": 1, **{letter: 1000**power for power, letter in enumerate("kMGTPEZ", 1)}}.items():
-        enter(Measure(f"{letter}FLOPs", size), f"{letter}FLOP")
-        enter(Measure(f"{letter}MACs", size), f"{letter}MAC")
-    enter(table["GB"], "gig জিবি")
-    enter(table["MB"], "এমবি")
+    for power, prefix in enumerate(("", "kilo", "Mega", "Giga", "Tera", "Peta", "Exa", "Zetta", "Yotta")):
+        for work in ("FLOP", "MAC"):
+            enter(Measure(f"{prefix[:1]}{work}s", 1000**power), f"{prefix[:1]}{work} {prefix}{work}")
+    for letter, bangla in {"k": "কে", "M": "এম", "G": "জি", "T": "টি"}.items():
+        enter(table[f"{letter}B"], f"{bangla}বি")
+        enter(table[f"{letter.upper()}iB"], f"{bangla}আইবি")
+    enter(table["GB"], "gig")
     enter(Measure("bytes", 1, BYTES), "byte বাইট")
     enter(Measure("bits"), "bit বিট")
     enter(Measure("nats"), "nat")

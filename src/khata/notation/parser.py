@@ -25,7 +25,10 @@ _BINDING = {**dict.fromkeys("+-", _ADDING), **dict.fromkeys("×*·/⫽%@⊙⊗",
 _UNSIGNED_FACTORS = frozenset({NAME, "(", "[", "√", "Σ", "⌊", "⌈"})
 _PREFIXES = {"√": "sqrt", "Σ": "sum", "Π": "prod"}
 _FENCES = {"⌊": "floor", "⌈": "ceil", "|": "abs", "‖": "norm"}
-_WRAPPERS = frozenset({"tensor", "Tensor", "array", "Size", "matrix"})
+_WRAPPERS = frozenset(
+    {"tensor", "Tensor", "array", "Array", "Size", "TensorShape", "matrix", "Matrix"}
+    | {f"{sort}{bits}" for sort in ("float", "int") for bits in (16, 32, 64)}
+)
 
 
 class Tree:

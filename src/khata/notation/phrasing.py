@@ -70,7 +70,7 @@ def _ends_in_mantissa(tokens: list[Token]) -> bool:
 
 def _exponent_at(tokens: list[Token], at: int) -> tuple[str, int] | None:
     ahead = tokens[at : at + 6]
-    shape = "".join("n" if token.text.isdigit() else token.kind[0].upper() for token in ahead)
+    shape = "".join("n" if token.kind == NUMBER and token.text.isdigit() else token.kind[0].upper() for token in ahead)
     for form in ("^n", "^-n", "^+n", "^(n)", "^(-n)"):
         if shape.startswith(form) and not shape.startswith(form + "^"):
             return "".join(token.text for token in ahead[: len(form)]).strip("^()"), at + len(form)

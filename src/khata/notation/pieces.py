@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from khata.notation.errors import Unreadable, bounded
+from khata.notation.vocabulary import ANDS
 
 _PIECE = (
     r"""“([^“”]*)”|"([^"]*)"|‘([^‘’]*)’|'([^']*)'|(->|→|=>|[\[\](){},;:+|·\n=])|((?:(?!->)[^\s\[\](){},;:+|·→=])+)"""
 )
+_DECORATION = r"^.* (?:is|are|হলো) |(?<!\S)\d\d?[.)]|[.।]$|##|/(?!w>)|-(?!>)|<(?!/w>)([^\s<>]++)>"
 _MOST_DEPTH = 4
 _ARROWS = ("->", "→", "=>", "=", ":")
 
@@ -36,6 +38,12 @@ def read_tokens(text: str) -> Any:
     if len(levels) > 1:
         raise Unreadable("unfinished", len(body)).within(body)
     return _arranged(levels[0])
+
+
+def undecorated(text: str) -> str:
+    """The text without what usually only parts or numbers the pieces, though any of it could be a piece itself."""
+    words = re.sub(_DECORATION, r" \1 ", text.strip()).split(" ")
+    return " ".join(word for word in words if word not in ANDS)
 
 
 def _arranged(items: list[Any]) -> Any:

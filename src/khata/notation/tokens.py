@@ -35,7 +35,7 @@ class Commas(Enum):
 
 # Only characters that change nothing but the look are folded. NFKC would turn 10² into 102.
 _LOOKALIKES = {
-    "-": "−–‐‑‒﹣－",
+    "-": "−–‐‑‒﹣－➖",
     "×": "✕✖⨯",
     "·": "⋅∙•",
     "*": "∗＊",
@@ -43,6 +43,7 @@ _LOOKALIKES = {
     "(": "（⟨",
     ")": "）⟩",
     ",": "，",
+    ".": "．",
     "=": "＝",
     "+": "＋",
     "≈": "≃≅∼≒",
@@ -55,8 +56,8 @@ _LOOKALIKES = {
     " ": "\u00a0\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff",
 }
 _FOLDED = str.maketrans(
-    "০১২৩৪৫৬৭৮৯" + "".join(_LOOKALIKES.values()),
-    "0123456789" + "".join(plain * len(others) for plain, others in _LOOKALIKES.items()),
+    "০১২৩৪৫৬৭৮৯０１２３４５６７８９" + "".join(_LOOKALIKES.values()),
+    "0123456789" * 2 + "".join(plain * len(others) for plain, others in _LOOKALIKES.items()),
 )
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺˙·", "0123456789-+..")
 _SPELLINGS = {

@@ -1,4 +1,4 @@
-"""Read the inputs of a calculation: a number, an array, a yes or no, or a line of `name=value` pairs."""
+"""Read the inputs of a calculation: a number, an array, or a line of `name=value` pairs."""
 
 from itertools import pairwise
 from typing import Any
@@ -6,17 +6,13 @@ from typing import Any
 from khata.graph.passes import strict
 from khata.locale import Unit, quoted
 from khata.notation.building import Builder
-from khata.notation.errors import NotationError, Unreadable, bounded, say
-from khata.notation.parser import GROUP, LIST, MEASURED, PRODUCT, ROWS, Tree, parse
+from khata.notation.errors import Unreadable, bounded
+from khata.notation.numerals import RAISED_POINT, plainly, with_parts_joined
+from khata.notation.parser import CALL, GROUP, LIST, MEASURED, NEGATIVE, POWER, PRODUCT, ROWS, Tree, parse, ungrouped
 from khata.notation.phrasing import TIMES_SIGNS, with_powers_of_ten, with_separators, with_units
 from khata.notation.tokens import CLOSERS, NAME, NUMBER, OPENERS, Commas, Token, tokenize
 
 MOST_NESTING = 3
-
-_FLAGS = {
-    **dict.fromkeys(("yes", "y", "true", "t", "1", "on", "হ্যাঁ", "হ্যা", "হাঁ", "জি", "সত্য", "✓"), True),
-    **dict.fromkeys(("no", "n", "false", "f", "0", "off", "না", "নাহ", "মিথ্যা", "✗"), False),
-}
 
 
 def phrased(tokens: list[Token]) -> list[Token]:
@@ -41,19 +37,26 @@ def read_number(text: str, unit: Unit | None = None) -> int | float:
     """One number in base units, exact if it is whole. `unit` says what is expected, which settles `B` and `m`."""
     if len(text) < 16 and text.replace(".", "", 1).isdecimal():
         return _whole(float(text))
-    bounded(text)
+    text = plainly(bounded(text), alone=True)
     try:
-        tree = parse(phrased(tokenize(text.strip())))
+        _refuse_raised_point(text)
+        tree = parse(with_parts_joined(phrased(tokenize(text))))
         if tree.kind == LIST and len(tree.parts) == 2:
-            tree = parse(phrased(tokenize(text.strip(), Commas.DECIMAL)))
+            tree = parse(phrased(tokenize(text, Commas.DECIMAL)))
         number = _numbers(nested(tree), Builder(unit))
         while isinstance(number, list) and len(number) == 1:
             number = number[0]
         if isinstance(number, list):
             raise Unreadable("not-one-number")
     except Unreadable as unreadable:
-        raise unreadable.within(text.strip()) from None
+        raise unreadable.within(text) from None
     return _whole(number)
+
+
+def _refuse_raised_point(text: str) -> None:
+    """1·5 is one and a half in older books, and 5 in newer ones."""
+    if found := RAISED_POINT.search(text):
+        raise Unreadable("raised-point", found.start(), first=quoted(found[1]), second=quoted(found[2]))
 
 
 def read_array(text: str, unit: Unit | None = None, *, shape: bool = False, rows: bool = False) -> Any:
@@ -61,8 +64,9 @@ def read_array(text: str, unit: Unit | None = None, *, shape: bool = False, rows
 
     With `shape`, `32x4x5` is three sizes. With `rows`, `1; 2` is a column and not a flat list.
     """
-    bounded(text)
+    text = plainly(bounded(text), alone=False)
     try:
+        _refuse_raised_point(text)
         tokens = tokenize(text, Commas.SEPARATE)
         if any(token.kind == NUMBER and token.text[0] == "0" and token.text[1:3].isdigit() for token in tokens):
             tokens = tokenize(text)  # no list has an entry 024, so the comma of 1,024 groups thousands
@@ -111,14 +115,19 @@ def nested(tree: Tree, *, shape: bool = False, rows: bool = False) -> Any:
         return [nested(part, rows=rows) for part in parts]
     if kind == MEASURED and parts[0].kind == LIST:
         return [Tree(MEASURED, tree.text, (part,), part.start, part.end) for part in parts[0].parts]
-    if (
-        kind == "call"
-        and tree.text == "transpose"
-        and parts[0].kind == LIST
-        and not isinstance(nested(parts[0])[0], list)
-    ):
-        return nested(parts[0])
+    if (kind, tree.text) == (CALL, "transpose") or (kind == POWER and ungrouped(parts[1]).text == "T"):
+        return _transposed(nested(parts[0])) or tree
     return tree
+
+
+def _transposed(rows: Any) -> Any:
+    """A vector as it is, a matrix turned over, and None for anything else."""
+    if not isinstance(rows, list):
+        return None
+    lengths = {len(row) if isinstance(row, list) else 0 for row in rows}
+    if len(lengths) > 1:
+        return None
+    return [list(column) for column in zip(*rows, strict=True)] if any(lengths) else rows
 
 
 def _numbers(trees: Any, builder: Builder) -> Any:
@@ -126,15 +135,17 @@ def _numbers(trees: Any, builder: Builder) -> Any:
         return [_numbers(tree, builder) for tree in trees]
     if trees.kind == NUMBER:
         return _whole(builder.number(trees).value)
+    if trees.kind == NEGATIVE and trees.parts[0].kind == NUMBER:
+        return -_numbers(trees.parts[0], builder)
     with strict():
         node = builder.build(trees)
-    return node.value.tolist() if node.ndim else _whole(node.value)
+    return node.value.tolist() if node.ndim else _whole(node.value, noise=4e-16)
 
 
-def _whole(number: Any) -> int | float:
-    """An int where the value is one but for binary noise, as 0.1 × 30 is."""
+def _whole(number: Any, noise: float = 0) -> int | float:
+    """An int where the value is one. Arithmetic such as 0.1 × 30 leaves binary noise; typed digits have none."""
     nearest: int = round(number)
-    return nearest if abs(number - nearest) <= 4e-16 * abs(number) else float(number)
+    return nearest if abs(number - nearest) <= noise * abs(number) else float(number)
 
 
 def _depth(array: Any) -> int:
@@ -143,28 +154,6 @@ def _depth(array: Any) -> int:
 
 def _deepened(array: Any, depth: int) -> Any:
     return array if _depth(array) >= depth else _deepened([array], depth)
-
-
-def read_flag(text: str) -> bool:
-    """Yes or no, in either language. A reason may follow it: `yes, since 18 > 16`."""
-    words = [token.text for token in tokenize(bounded(text)[:200])]
-    if "=" in words[1:2] or ":" in words[1:2]:
-        words = words[2:]
-    first = words[0].lower() if words else ""
-    reasoned = len(first) > 1 and words[1:2] in (
-        [","],
-        ["."],
-        ["("],
-        ["-"],
-        ["—"],
-        ["!"],
-        [";"],
-        ["because"],
-        ["since"],
-    )
-    if first not in _FLAGS or (len(words) > 1 and not reasoned):
-        raise NotationError(say("not-flag", text=quoted(text.strip())))
-    return _FLAGS[first]
 
 
 def read_assignments(text: str) -> dict[str, str]:

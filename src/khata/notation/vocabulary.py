@@ -57,6 +57,10 @@ EARLIER = _words("them their these those all together এদের এগুল�
 REFERS_BACK = EARLIER | _words("by of it that this adding subtracting এর দিয়ে যোগ বাদ")
 TURNS_SIGN = _words("flip negate negating negative sign চিহ্ন")
 
+ANDS = _words("and ও এবং আর")
+ORS = _words("or বা অথবা")
+NEGATIVES = _words("minus negative neg ঋণাত্মক মাইনাস")
+
 SIGNS = _meanings(add="plus যোগ", subtract="minus বিয়োগ", multiply="times গুণ", divide="over ভাগ") | {"mod": "%"}
 SIGNS_WITH_BY = _meanings(multiply="multiplied", divide="divided")
 SIGN_WORDS = frozenset({"x", *SIGNS})

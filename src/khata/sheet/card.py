@@ -11,8 +11,9 @@ from khata.graph.printer import plain
 from khata.graph.spelling import formula, has_symbols, is_looked_up
 from khata.graph.terms import EQUALS, Row, Symbol, Term
 from khata.locale import Message, Unit, Words
+from khata.sheet.choices import Convention
 from khata.sheet.draw import LEVELS
-from khata.sheet.kinds import REQUIRED, Convention, Kind, Like
+from khata.sheet.kinds import REQUIRED, Kind, Like
 from khata.sheet.page import title_of
 from khata.sheet.registry import Calculation, command_line
 from khata.sheet.solution import Shown, Solution

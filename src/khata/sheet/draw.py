@@ -16,7 +16,7 @@ class Draw:
         self.level = level
         self.easy, self.hard = level == "easy", level == "hard"
         # A string is hashed, so neighbouring seeds are unrelated; and only random() is promised never to change.
-        self._uniform = Random(f"{seed}/{level}").random
+        self._uniform = Random(f"{seed}/{level}".encode(errors="replace")).random
 
     def by_level(self, easy: T, medium: T, hard: T) -> T:
         return easy if self.easy else hard if self.hard else medium

@@ -10,13 +10,13 @@ import numpy as np
 
 from khata import notation
 from khata.graph import Value
-from khata.locale import InputError, Message, Unit, quoted
+from khata.locale import InputError, Message, Unit
+from khata.sheet.admission import MOST_ENTRIES
 from khata.sheet.kinds import REQUIRED, Kind, parsed, say
 
 Forms = frozenset[int]  # the numbers of dimensions allowed; join them with |
 SCALAR, VECTOR, MATRIX = frozenset({0}), frozenset({1}), frozenset({2})
 
-MOST_ENTRIES = 100_000
 LARGEST = 10**30
 
 _BOUNDS = {"least": operator.ge, "above": operator.gt, "most": operator.le, "below": operator.lt}
@@ -39,13 +39,13 @@ class Numbers(Kind):
         self.bounds = {side: bound for side, bound in bounds.items() if bound is not None}
 
     def read(self, name: str, given: Any) -> Value:
-        value = given.tolist() if hasattr(given, "tolist") and np.size(given) <= self.entries else given
+        value = given
         if isinstance(value, str) and self.forms == SCALAR:
             value = parsed(name, notation.read_number, value, self.unit)
         elif isinstance(value, str):
             value = parsed(name, notation.read_array, value, self.unit, shape=self.whole)
         shape: tuple[int, ...]
-        if isinstance(value, list | tuple | range | np.ndarray):
+        if isinstance(value, list | tuple):
             rows = self._rows(name, value)
             entries = [self._entry(name, entry) for row in rows for entry in row]
             shape = (len(rows), len(rows[0])) if rows[0] is not value else (len(entries),)
@@ -56,11 +56,8 @@ class Numbers(Kind):
         return np.array(entries, dtype=object if self.whole else float).reshape(shape) if shape else entries[0]
 
     def _rows(self, name: str, value: Any) -> Any:
-        nested = len(value) and isinstance(value[0], list | tuple | np.ndarray)
-        rows = value if nested else [value]
-        if len(rows) > self.entries or np.size(rows[0] if isinstance(rows[0], np.ndarray) else 0) > self.entries:
-            raise InputError(say("too-many", name=name, most=self.entries))
-        lengths = {len(row) if isinstance(row, list | tuple | range) or np.ndim(row) else -1 for row in rows}
+        rows = value if value and isinstance(value[0], list | tuple) else [value]
+        lengths = {len(row) if isinstance(row, list | tuple) else -1 for row in rows}
         if len(lengths) > 1:
             raise InputError(say("ragged", name=name))
         if min(lengths) < 1:
@@ -73,11 +70,9 @@ class Numbers(Kind):
         entry = given
         if type(entry) is not float and type(entry) is not int:
             entry = parsed(name, notation.read_number, entry, self.unit) if isinstance(entry, str) else entry
-            entry = entry.item() if isinstance(entry, np.generic) else entry
             entry = float(entry) if isinstance(entry, Decimal) and not entry.is_snan() else entry
-            if (isinstance(entry, bool) and self.bounds.get("most") != 1) or not isinstance(
-                entry, int | float | Fraction
-            ):
+            is_stray_flag = isinstance(entry, bool) and self.bounds.get("most") != 1
+            if is_stray_flag or not isinstance(entry, int | float | Fraction):
                 raise self.refusal(name, given)
         if not abs(entry) <= float(LARGEST):  # 1e30 is a hair above 10³⁰
             if isinstance(entry, float) and not math.isfinite(entry):
@@ -103,7 +98,7 @@ class Numbers(Kind):
             return ()
         if 2 in self.forms and len(shape) == 1:
             return (1, size)
-        raise InputError(say("must-be", name=name, expected=self.expects(), given=quoted(given)))
+        raise self.refusal(name, given)
 
     def typed(self, value: Any) -> str:
         if np.ndim(value) == 2:

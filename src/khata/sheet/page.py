@@ -14,7 +14,8 @@ from khata.graph.terms import EQUALS, Row, Sign, Symbol, Term, Word
 from khata.locale import InputError, Message, Unit
 from khata.locale.numbers import DIGITS, MOST_DIGITS
 from khata.sheet import lines
-from khata.sheet.kinds import Convention, DType, Kind, say
+from khata.sheet.choices import Convention, DType
+from khata.sheet.kinds import Kind, say
 from khata.sheet.sheet import Step, Table
 from khata.sheet.solution import Solution, plain_data
 

@@ -9,6 +9,7 @@ import numpy as np
 from khata.graph import Named, Undefined, strict, topological_order
 from khata.locale import InputError, Message, Words, did_you_mean, quoted
 from khata.locale.words import Table
+from khata.sheet.admission import admitted
 from khata.sheet.draw import LEVELS, Draw, Inputs
 from khata.sheet.kinds import REQUIRED, Kind, Like, say
 from khata.sheet.sheet import Override, Sheet, Slip
@@ -42,7 +43,7 @@ class Calculation:
         for name, kind in self.kinds.items():
             value = given.get(name)
             if value is not None and not (isinstance(value, str) and not value.strip()):
-                inputs[name] = kind.read(name, value)
+                inputs[name] = kind.read(name, admitted(name, value, kind.entries))
             elif kind.default is REQUIRED:
                 raise InputError(say("missing", name=name, label=self.label(name), expected=kind.expects()))
             elif isinstance(kind.default, Like):
@@ -89,7 +90,8 @@ class Calculation:
         return self.typed(self.sample())
 
     def typed(self, inputs: Inputs) -> dict[str, str]:
-        return {name: kind.typed(kind.read(name, inputs[name])) for name, kind in self.kinds.items() if name in inputs}
+        kinds = {name: kind for name, kind in self.kinds.items() if name in inputs}
+        return {name: kind.typed(kind.read(name, admitted(name, inputs[name]))) for name, kind in kinds.items()}
 
     def _example_for(self, names: list[str]) -> Message:
         wanted = self.kinds.keys() & names

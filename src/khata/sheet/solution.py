@@ -11,7 +11,8 @@ import numpy as np
 from khata.graph import Value
 from khata.locale import InputError, Message, did_you_mean, language, quoted
 from khata.locale.numbers import DIGITS
-from khata.sheet.kinds import Convention, say
+from khata.sheet.choices import Convention
+from khata.sheet.kinds import say
 from khata.sheet.sheet import Override, Sheet, Slip, Step
 
 if TYPE_CHECKING:
@@ -58,13 +59,13 @@ class Solution(Shown):
 
     def known(self, name: str) -> str:
         """The name of a result, as typed in any letter case, or an error that lists the results."""
-        if name in self.sheet.results:
+        if isinstance(name, str) and name in self.sheet.results:
             return name
-        folded = str(name).strip().lower().replace("-", "_")
+        folded = quoted(name, 200).strip().lower().replace("-", "_")
         if match := next((result for result in self if result.lower() == folded), None):
             return match
         unknown = say("unknown-result", name=quoted(name), names=list(self)[:40])
-        raise UnknownResult(unknown, did_you_mean(str(name), self))
+        raise UnknownResult(unknown, did_you_mean(quoted(name), self))
 
     def describe(self, result: str) -> Message:
         """A result as a question names it: `[results]` has it, or has its stem with the rest as `{n}` (dW2, grad_w)."""

@@ -30,7 +30,7 @@ def solve(name: str, /, **inputs: Any) -> Solution:
 
 
 def find(name: str) -> Calculation:
-    folded = "-".join(str(name)[:100].lower().replace("_", " ").split())
+    folded = "-".join(quoted(name, 100).lower().replace("_", " ").split())
     # A cold start imports only the file that declares the name, and looks for other packages' calculations last.
     if folded not in REGISTRY:
         _load(declaring=f'calculation("{folded}"')
