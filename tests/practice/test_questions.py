@@ -1,6 +1,8 @@
 import json
 import os
+import re
 
+import numpy as np
 import pytest
 
 import khata
@@ -89,3 +91,11 @@ def test_wrong_choices_could_be_answers(name, inputs, result, is_tempting):
 def test_a_mistake_is_offered_even_if_it_looks_like_the_answer_rounded():
     solution = khata.solve("bleu", candidate="a b c d", references=["a b c d e"])
     assert "length-ratio-as-penalty" in [choice.mistake for choice in Question(solution, ["brevity_penalty"]).choices]
+
+
+def test_a_numpy_seed_is_the_same_seed():
+    assert khata.question("bm25", np.int64(3)).render("json") == khata.question("bm25", 3).render("json")
+
+
+def test_a_setting_is_parted_from_its_label():
+    assert re.search("biases: (yes|no)", khata.question("mlp-params", 3).to_dict("en")["text"])

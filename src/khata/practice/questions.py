@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from khata.graph import topological_order
 from khata.graph.printer import plain
-from khata.graph.terms import EQUALS, Row, Symbol, Term
+from khata.graph.terms import EQUALS, Row, Symbol, Term, Word
 from khata.locale import Message, Words, language
 from khata.marking import Marks, Wanted, mark
 from khata.marking.alternatives import Alternatives
@@ -118,7 +118,7 @@ class Question(Shown):
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         statement = self.statement(lang)
-        stated = "; ".join(f"{given.label} {plain(given.maths)}".strip() for given in statement.givens)
+        stated = "; ".join(map(_in_words, statement.givens))
         paragraphs = [statement.setting, stated and _say("given", givens=stated).text(lang), *statement.assumptions]
         return {
             "calculation": self.calculation,
@@ -146,6 +146,12 @@ def posed(
 ) -> Question:
     """The question that a solved problem answers. `text` stands in place of the usual setting and givens."""
     return Question(solution, [solution.known(name) for name in asked or solution.asked], wording=text, level=level)
+
+
+def _in_words(given: Given) -> str:
+    """`layers L = 24`, but `activation: tanh`."""
+    between = ": " if isinstance(given.maths, Word) else " "
+    return between.join(filter(None, (given.label, plain(given.maths))))
 
 
 def _equation(step: Worked, right: Term) -> Term:

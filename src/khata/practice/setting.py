@@ -8,6 +8,7 @@ from khata.marking.judge import UNITS_MIXED
 from khata.practice.choices import can_be_written
 from khata.practice.questions import Question
 from khata.sheet import LEVELS, Calculation, Solution
+from khata.sheet.admission import admitted
 from khata.topics import find
 
 DRAWS = 12  # for a flawless variant; after that the best so far will do
@@ -23,11 +24,7 @@ def question(name: str, seed: object = None, level: str = "medium", trap: str | 
 
     With `trap`, it is a variant in which that mistake gives a wrong answer, at another level if this one has none.
     """
-    calculation, level = find(name), level_named(level)
-    if seed is None:
-        from secrets import randbelow
-
-        seed = randbelow(10**9)
+    calculation, level, seed = find(name), level_named(level), _seed_given(seed)
     if trap is None:
         variants = _variants(calculation, seed, [level], DRAWS * 4, None)
     else:
@@ -45,9 +42,18 @@ def question(name: str, seed: object = None, level: str = "medium", trap: str | 
     return min(flawed, key=lambda pair: pair[0])[1]
 
 
+def _seed_given(seed: object) -> int | str:
+    if seed is None:
+        from secrets import randbelow
+
+        return randbelow(10**9)
+    seed = admitted("seed", seed)
+    return seed if isinstance(seed, int | str) else str(seed)
+
+
 def level_named(level: object) -> str:
     """A level by its name in either language, or by its number from 1."""
-    typed = str(level).strip().lower()
+    typed = quoted(level).strip().lower()
     for number, known in enumerate(LEVELS, 1):
         if typed in (known, str(number)) or any(typed == _say(known).text(lang) for lang in LANGUAGES):
             return known
@@ -56,7 +62,7 @@ def level_named(level: object) -> str:
 
 def _trap_named(calculation: Calculation, trap: str) -> str:
     own = list(calculation.words.under("mistakes").table("en"))
-    folded = str(trap).strip().lower().replace("_", "-")
+    folded = quoted(trap, 200).strip().lower().replace("_", "-")
     if own and folded not in own and not _EVERYONES.has(folded):
         unknown = _say("unknown-trap", trap=quoted(trap), name=calculation.name, traps=own)
         raise InputError(unknown, did_you_mean(folded, own))
