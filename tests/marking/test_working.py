@@ -11,14 +11,20 @@ FILES = sorted((Path(__file__).parent.parent / "cases").glob("*workings*.jsonl")
 CASES = [json.loads(line) for path in FILES for line in path.read_bytes().splitlines()]
 
 
+def problem_of(case):
+    if "model" in case:
+        return khata.model(case["model"], **case["inputs"])
+    return khata.solve(case["calculation"], **case["inputs"]) if "calculation" in case else None
+
+
 def verdicts(text, *more, **options):
     return [line.verdict for line in khata.check(text, *more, **options).lines]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["problem"])
 def test_cases(case):
-    solution = khata.solve(case["calculation"], **case["inputs"]) if "calculation" in case else None
-    report, line = khata.check(case["text"], solution, asked=case.get("asked"), reveal=True), case["first_wrong_line"]
+    report = khata.check(case["text"], problem_of(case), asked=case.get("asked"), reveal=True)
+    line = case["first_wrong_line"]
     assert report.verdict == case.get("verdict", "wrong" if line else "right")
     assert report.first_wrong_line in (line if isinstance(line, list) else [line])
     assert case.get("mistake") in (None, report.mistake)
@@ -36,6 +42,10 @@ def test_cases(case):
         ("(1, 2) + (3, 4) = (4, 7)", "arithmetic", "7"),
         ("(4, 8) @ (8, 3) = (3, 4)", "shape", "(3, 4)"),
         ("a = 84; b = 19; a + b = 48 + 19", "miscopied", "48"),
+        ("w <- w - 0.1*(-6) = 2 - 0.6 = 1.4", "sign", "0.6"),
+        ("W = [[1, 2], [3, 4]]; x = [1, 1]; Wx = [3, 9]", "arithmetic", "9"),
+        ("5 × ৳120 = ৳650", "arithmetic", "650"),
+        ("0.5 × 0.001 × (1 + cos(0.3π)) = 0.0005 × 1.5278", "arithmetic", "0.0005 × 1.5278"),
         ("০.৫ > ০.৭", "comparison", "০.৭"),
     ],
 )
@@ -54,6 +64,24 @@ def test_other_conventions_are_told_apart_from_slips():
     assert verdicts("1,048,576 bytes = 1.000 MB\nlog(100) = 2\n1,000,000 bytes = 1.000 MiB") == [
         "convention", "convention", "wrong"
     ]  # fmt: skip
+
+
+def test_a_binary_kilobyte_may_be_carried_on():
+    assert verdicts("768 floats x 4 bytes = 3 KB, so 16384 x 3 KB = 48 MB") == ["convention"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a = 2 × 3 = 6\nL ← a ← x  1×3 = 3",
+        "status 0: done\n<0: failed",
+        ">>> a = 1\n>>> (a + 100).bit_length()\n7",
+        "x = 2\nthe roots of sin(x) = 0",
+        "z = b + 2*3 = 6 + 1 = 7",
+    ],
+)
+def test_what_only_looks_like_a_claim_is_not_wrong(text):
+    assert khata.check(text).first_wrong is None
 
 
 def test_what_could_not_be_checked_is_counted():
@@ -96,7 +124,7 @@ def mangled(draw):
 
 def test_no_text_breaks_the_reader():
     draw = random.Random(0)
-    problems = [khata.solve(case["calculation"], **case["inputs"]) for case in CASES if "calculation" in case]
+    problems = [problem_of(case) for case in CASES if "inputs" in case]
     for n in range(1500):
         solution = None if n % 5 else draw.choice(problems)
         assert khata.check(mangled(draw), solution).verdict in ("right", "wrong", "unchecked")

@@ -1,10 +1,9 @@
 """What one side of a claim comes to, from the learner's own earlier values, under one of its ordinary readings."""
 
 import math
-import operator
 from collections.abc import Container
 from decimal import Decimal
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -169,7 +168,7 @@ class Amount(Builder):
             return ops.log(int(key[2:]))
         self.doubtful |= key not in ("π", "pi") and not self.memory.is_matrix_product(key)
         if len(key) < 4 and all(letter in names for letter in key):  # wx is w × x
-            return reduce(operator.mul, [self._recalled(tree, names[letter]) for letter in key])
+            return reduce(partial(self.combined, BESIDE), [self._recalled(tree, names[letter]) for letter in key])
         return super().name(tree)
 
     def _recalled(self, tree: Tree, known: Known | None) -> Node:

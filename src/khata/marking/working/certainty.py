@@ -61,8 +61,8 @@ def _of_edges(before: Side, left: Amount, side: Side, opens_chain: bool) -> Cert
         return FAINT
     if word in _CONDITIONS and left.used and len(side.tokens) == 1 and side.tokens[0].text in ("0", "1"):
         return FAINT  # where sin(x) = 0 is an equation to solve
-    if left.written and side.tokens[0].kind != NAME and (word or left.noun) and not left.measures:  # layer 1 = …
-        return FAINT
+    if left.written and left.dimension == PURE and (before.has_noun or left.noun or (word and not left.measures)):
+        return FAINT  # a label: layer 1 = …, 15% VAT = …
     if left.noun and [token.kind for token in before.tokens[1:-1:2] if not token.gap] == ["×"]:  # 2×2 pooling = 12
         return FAINT
     is_part_of_name = before.tokens[0].kind == NAME and word not in {"", ":", *words.OPENERS, *_IDLE}  # grad w × 0.1
@@ -87,8 +87,10 @@ def _of_link(left: Amount, side: Side, right: Amount) -> Certainty:
 def _of_comment(left: Amount, side: Side, right: Amount) -> Certainty:
     """A comment may explain one of the code's own numbers, or say something else altogether."""
     explains = right.written and any(number.text == right.numbers[0].text for number in left.numbers)
-    if left.written or explains or sum(word not in _IDLE for word in side.before) > 1:
+    if (left.written and right.written) or explains or sum(word not in _IDLE for word in side.before) > 1:
         return NEVER
+    if left.written:  # batch = 576  # 6 * 12 * 8
+        return FAINT
     return SURE if right.written and not (side.after or right.noun) and right.node.ndim == left.node.ndim else LIKELY
 
 

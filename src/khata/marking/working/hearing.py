@@ -9,14 +9,15 @@ from khata.marking.working.comparing import Setting
 from khata.marking.working.findings import Finding
 from khata.marking.working.memory import Memory, key_of
 from khata.marking.working.report import CHECKED, UNCHECKED, WRONG
-from khata.marking.working.spoken import spoken_claims
+from khata.marking.working.spoken import spoken_claims, summed_lists
 from khata.marking.working.threads import ORDERS, Thread
 from khata.notation import vocabulary as words
 from khata.notation.parser import CALL, POWER, PRODUCT, SUM
 from khata.notation.prose import EQUALITIES, Chain, Link, Passage, Side, read_chains
 from khata.notation.tokens import NAME, Commas, tokenize
 
-_DISOWNED = re.compile(r"(?:which|that) (?:is|was) wrong(?! \?)")
+_DISOWNED = re.compile(r"(?:which|that) (?:is|was) wrong(?! \?)|(?:mistake|error) is to |tempting to |অনেকে ভুল করে ")
+_DISOWNING = frozenset({"wrong", "mistake", "error", "tempting", "ভুল"})
 _ASSERTS = words.SAYS | words.ROUGHLY
 _ARITHMETIC = (SUM, PRODUCT, POWER, CALL, NAME)
 
@@ -47,7 +48,7 @@ class Hearing:
         self.chains, heard = read_chains(tokenize(passage.text, commas, passage.start), self.memory.names, cues.link)
         self.said = set(heard)
         self.is_score, self.rounds_up = not self.said.isdisjoint(words.SCORES), not self.said.isdisjoint(words.CEILINGS)
-        if "wrong" in self.said and _DISOWNED.search(" ".join(heard)):
+        if not self.said.isdisjoint(_DISOWNING) and _DISOWNED.search(" ".join(heard)):
             self.limit = NEVER
         if cues.is_unfinished and self.chains and len(self.chains[-1][-1].tokens) > 2:
             self.chains[-1][-1].cut = True
@@ -57,6 +58,7 @@ class Hearing:
         if not words.VERBS.keys().isdisjoint(heard):
             setting = Setting(ceiling=self.rounds_up)
             self.findings += spoken_claims(self.sides, context.sides, self.findings, self.memory, setting)
+        self.findings += summed_lists(context.sides[-1:] + self.sides, self.memory)
         verdicts = [finding.verdict for finding in self.findings]
         self.wrong, self.unchecked = verdicts.count(WRONG), verdicts.count(UNCHECKED)
 

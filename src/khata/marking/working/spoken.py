@@ -9,7 +9,8 @@ from khata.marking.working.comparing import Setting
 from khata.marking.working.findings import Finding, failed, held
 from khata.marking.working.memory import LONGEST_NAME, Memory
 from khata.marking.working.readings import match
-from khata.marking.working.report import WRONG
+from khata.marking.working.report import UNCHECKED, WRONG
+from khata.marking.working.ways import Way
 from khata.notation import vocabulary as words
 from khata.notation.parser import CALL, LIST, MEASURED, NEGATIVE, POWER, PRODUCT, SUM, Tree
 from khata.notation.prose import EQUALITIES, Link, Side
@@ -19,6 +20,7 @@ MOST_OPERANDS = 12
 BRIEF = 7  # words, within which a verb and its two numbers can mean only one thing
 
 _SIGNS = ("+", "-", "×", "/")
+_OF_LISTS = {"sum": "sum", "total": "sum", "যোগফল": "sum", "mean": "mean", "গড়": "mean"}
 _FORMS = {CALL: "{text}({parts})", POWER: "{parts}", NEGATIVE: "−{parts}", MEASURED: "{parts} {text}"}
 
 
@@ -41,6 +43,20 @@ def spoken_claims(
             earlier, operands = [side], []
         earlier = operands or earlier
     return findings
+
+
+def summed_lists(sides: list[Side], memory: Memory) -> Iterator[Finding]:
+    """`sum = 6.499`, straight after a list. It may sum something else, so only a close likeness is wrong."""
+    for listed, name, result in zip(sides, sides[1:], sides[2:], strict=False):
+        if listed.tree and listed.tree.kind == LIST and result.link in EQUALITIES and result.tree:
+            verb = _OF_LISTS.get(str(name).lower())
+            left = verb and Amount.of(_made(CALL, verb, [listed.tree]), memory, (Way.FRESH,))
+            if not (left and (right := Amount.of(result.tree, memory)) and right.written):
+                continue
+            found, claimed = match([left], [right], Setting()), f"{verb}({listed})"
+            finding = held(found, left.tainted) if found else failed(left, right, claimed, FAINT, Setting())
+            if finding.verdict != UNCHECKED:
+                yield finding._replace(read_as=f"{claimed} = {result}")
 
 
 def _follows_number(operands: list[Side]) -> bool:

@@ -18,7 +18,7 @@ from khata.marking.working.threads import Stated
 from khata.marking.working.ways import Way
 from khata.notation import vocabulary as words
 from khata.notation.measures import is_measure
-from khata.notation.parser import MEASURED, SUM, Tree
+from khata.notation.parser import CALL, MEASURED, SUM, Tree
 from khata.notation.prose import Passage
 from khata.notation.tokens import NAME
 
@@ -80,7 +80,7 @@ class Table:
     def findings(self) -> list[Finding]:
         if not self.rows:
             return []
-        claims = [*self._under_headings(self.rows), *self._across()]
+        claims = [*self._under_headings(self.rows), *self._across(), *self._row_totals()]
         if not claims and len(self.rows) <= MOST_COLUMNS:
             claims += self._under_headings([[*filter(None, column)] for column in zip_longest(*self.rows)])
         support: Counter[tuple[int, ...]] = Counter()
@@ -149,18 +149,34 @@ class Table:
             is_called_total = not words.TOTALS.isdisjoint(row[0].words)
             is_bold_foot = row is self.rows[-1] and "**" in row[0].text and "**" not in self.rows[at - 1][0].text
             has_working = any(cell.amount and not cell.amount.written for cell in row)
-            if at < 3 or has_working or not (is_called_total or is_bold_foot):
+            is_mean = row is self.rows[-1] and len(row[0].words) == 1 and words.VERBS.get(row[0].words[0]) == "mean"
+            if at < 3 or has_working or not (is_called_total or is_bold_foot or is_mean):
                 continue
-            sure = LIKELY if is_called_total and first == 1 and len(row[0].words) < 3 else FAINT
+            is_plain = len(row) == 2 if is_mean else is_called_total  # another column may hold a mean's weights
+            sure = LIKELY if is_plain and first == 1 and len(row[0].words) < 3 else FAINT
             for n, cell in enumerate(row):
-                above = [other[n] for other in self.rows[first:at] if len(other) == len(row) and other[n].value]
-                parts = [each.value.tree for each in above if each.value]
-                tree = Tree(SUM, "+" * (len(parts) - 1), parts, parts[0].start, parts[-1].end) if parts[1:] else None
-                if cell.value and (left := Amount.of(tree, self.memory)):
-                    claimed = " + ".join(str(each.chain[-1]) for each in above[:MOST_COLUMNS])
-                    finding = self._judged(left, claimed, cell.value, cell, None, sure)
-                    yield from [finding] if finding.verdict in CHECKED else []
+                above = [other[n] for other in self.rows[first:at] if len(other) == len(row)]
+                if (finding := self._summed(above, cell, sure, is_mean)) and finding.verdict in CHECKED:
+                    yield finding
             first = at + 1
+
+    def _row_totals(self) -> Iterator[_Claim]:
+        """A column headed Total may add up the cells to its left."""
+        for n, heading in enumerate(self.rows[0]):
+            for row in self.rows[1:] if words.TOTALS.intersection(heading.words) else ():
+                if n < len(row) and (finding := self._summed(row[1:n], row[n], FAINT)):
+                    yield _Claim((n, n), finding)
+
+    def _summed(self, cells: list[Cell], total: Cell, sure: Certainty, is_mean: bool = False) -> Finding | None:
+        parts = [cell.value.tree for cell in cells if cell.value]
+        if len(parts) < 2 or not total.value:
+            return None
+        kind, text = (CALL, "mean") if is_mean else (SUM, "+" * (len(parts) - 1))
+        if not (left := Amount.of(Tree(kind, text, parts, parts[0].start, parts[-1].end), self.memory)):
+            return None
+        shown = [str(cell.chain[-1]) for cell in cells if cell.value][:MOST_COLUMNS]
+        claimed = f"mean({', '.join(shown)})" if is_mean else " + ".join(shown)
+        return self._judged(left, claimed, total.value, total, None, sure)
 
     def _judged(
         self, left: Amount, claimed: str, right: Amount, cell: Cell, heading: Cell | None, sure: Certainty = FAINT

@@ -2,6 +2,7 @@
 
 import copy
 import operator
+import re
 from typing import NamedTuple
 
 from khata.marking.agreement import last_place
@@ -14,16 +15,15 @@ from khata.marking.working.readings import Match, match
 from khata.marking.working.report import CARRIED, RIGHT, UNCHECKED, WRONG, say
 from khata.marking.working.spread import Span, around, entries, hull
 from khata.marking.working.substituting import changed_term
-from khata.notation import vocabulary as words
 from khata.notation.parser import LIST, SUM, Tree
 from khata.notation.prose import EQUALITIES, Link, Side
 from khata.notation.tokens import NAME, NUMBER
 
 ORDERS = {Link.LESS: operator.lt, Link.AT_MOST: operator.le, Link.MORE: operator.gt, Link.AT_LEAST: operator.ge}
 
-_INTRODUCERS = frozenset(
-    "input inputs target label weight weights bias rate size length dimension width temperature momentum "
-    "prediction parameter parameters vector matrix query key logits constant সংখ্যা হার".split()
+_INTRODUCES = re.compile(
+    "(?:input|target|label|weight|bias|rate|size|length|dimension|width|temperature|momentum|prediction|parameter"
+    "|vector|matrix|query|key|logit|constant)s?|সংখ্যা|হার"
 )
 
 
@@ -45,7 +45,7 @@ class Thread:
         self.memory, self.part = memory, memory.part
         self.labels = [word for word in first.before if word != ":"]
         self.names: list[Tree] = []
-        self.names_surely = not first.before or first.before[-1] == ":" or first.before[-1] in words.OPENERS
+        self.names_surely = first.stands_apart
         self.side: Side | None = None  # the last that could be worked out
         self.amounts: list[Amount] = []  # that side's, in each way of parsing it
         self.span: Span = (0, 0)  # where the chain's unrounded value lies
@@ -71,7 +71,7 @@ class Thread:
             self.names.append(side.tree)
             if self.side or not self.memory.is_matrix_product(key_of(side.tree)):
                 return None
-        trees = side.tree, *side.others, side.count if self.work and not self.unread else None
+        trees = side.tree, *side.others, side.quantity if self.work and not self.unread else None
         amounts = [amount for tree in trees if (amount := Amount.of(tree, self.memory))]
         if not amounts:
             return self._pass_over(side)
@@ -216,7 +216,7 @@ class Thread:
         """`learning rate η = 0.5` gives a new name its value, where `grad w = 0.5` is about something else."""
         is_given = self.has_result and not self.work and len(self.names) == 1
         is_new = is_given and key_of(self.names[0]) not in self.memory.names
-        return is_new and not _INTRODUCERS.isdisjoint(self.labels[-1:])
+        return is_new and any(map(_INTRODUCES.fullmatch, self.labels[-1:]))
 
     def settle(self) -> None:
         """Give the names the chain's value as it now stands."""

@@ -83,6 +83,8 @@ class _Reader(Cursor):
         if not maths:
             return
         side.parse()
+        if side.echo and side.echo.start < side.end:  # 3×4 (= 12) + 5 restates only a part
+            side.echo = None
         side.link = side.link or self.spoken_link(side)
         if not side.link and self.chain:
             self.chains.append(self.chain)
@@ -227,6 +229,7 @@ class _Reader(Cursor):
         key = word_key(token.text)
         self.heard.append(key)
         self.side.before.append(key)
+        self.side.stands_apart = key in words.OPENERS
         if self.trailing is not None:
             self.trailing.append(key)
         self.at += key in words.ABBREVIATED and self.peek().kind == "."
@@ -238,6 +241,7 @@ class _Reader(Cursor):
         said = [word_key(part.text) for part in run if part.kind == NAME]
         self.heard += said
         self.at += len(run) - 1
+        self.side.has_noun = True
         self.side.cut |= self.peek().kind in RELATIONS and said[0] in words.QUALIFIERS
         if maths[-1].kind == NAME:  # a name of several words
             maths[-1] = maths[-1].turned(NAME, "_".join([maths[-1].text, *said]))
@@ -312,6 +316,7 @@ class _Reader(Cursor):
             )
             self.side.before = label if kind == ":" else []
         self.side.before += [":"] * (kind == ":")
+        self.side.stands_apart = True
         self.trailing = None
 
     def is_bar(self) -> bool:

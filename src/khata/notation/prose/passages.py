@@ -10,7 +10,7 @@ MOST_LINES = 40  # that one open bracket may join
 _LEAD = re.compile(
     r"""(?P<indent>[ \t]*+)
         (?P<prompt>>>>|In\ ?\[\d*\]:|julia>)?
-        (?: (?P<output>Out\ ?\[\d*\]:|\[1\](?=\ +-?\d[\d.e+-]*+\s*+$)) | >++\ | \#++\ | //\ )? \s*+
+        (?:Out\ ?\[\d*\]:|>++\ |\#++\ |//\ )? \s*+
         (?: (?P<sign>\+\s++|[-*]\s++(?=[\d(])) (?!\d\d?[.)]\s) | [-*+•–▪◦]\s++ )?
         (?P<bold>\*\*)?
         (?: (?P<part> (?:\d\d?\.?\ ?)? \((?:[a-h]|[ivx]{1,4}|[ক-ঙ])\) (?!\s*[-+*/^=×(](?!\*))
@@ -20,9 +20,13 @@ _LEAD = re.compile(
           | (?P<item> \(\d\d?\) (?!\s*[-+*/^=×(]) | \d\d?[.)।] ) (?=[\s*]) )?""",
     re.VERBOSE,
 )
+_PRINTED = re.compile(r"\s*+(?:ans =|\[1\])?\s*+(?=-?\d[\d.e+-]*+\s*+$)")  # by MATLAB, R or Node
+_NOTED = re.compile(r"\s*+(?:#|//) *+(?:[=-]?> *+)?(?=-?\d[\d.,e+-]{2,}+(?<![.,])\s*+$)")
 _SAME_PROBLEM = re.compile(r"(?i)[#*\s]*+(?:step|forward|backward|update|ধাপ)")
 _CURRENCY = re.compile("[€£₹৳]")
-_RUNS_ON = re.compile(r"(?:[\w)\]] ?[+×=≈⊙⊗]|\S [−/·]|[\d)\]] [-*x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$")
+_RUNS_ON = re.compile(
+    r"(?:[\w)\]] ?[+×⊙⊗]|(?<![=<>!])[=≈]|\\approx|\S [−/·]|[\d)\]] [-*x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$"
+)
 _OPENS, _CLOSES = re.compile(r"[(\[]|\\begin\{.?matrix"), re.compile(r"[)\]]|\\end\{.?matrix")
 _DISPLAY = re.compile(r"\\[\[\]()]")
 _PREAMBLE = ("\\documentclass", "\\usepackage", "\\set", "\\newcommand", "\\includegraphics", "% ", "```")
@@ -40,7 +44,7 @@ class Passage(NamedTuple):
     text: str
     new_part: bool = False  # (b), Question 2 or a heading: names may now take new values
     prompt: bool = False  # typed at a Python prompt, so the next line may be its value
-    output: bool = False  # marked as the value of the line before
+    output: bool = False  # the value of the line before
     indent: int = 0
 
 
@@ -51,14 +55,25 @@ def passages(lines: list[str]) -> Iterator[Passage]:
     while at < len(lines):
         end = _last_line(lines, depths, at) + 1
         text = lines[at] if end == at + 1 else "\n".join(lines[at:end])
-        if text.strip() and not text.startswith(_PREAMBLE):
-            lead = _LEAD.match(text)
-            assert lead is not None
-            skip = _after_marker(lead)
-            new_part = bool(lead["part"]) or (text.startswith("##") and not _SAME_PROBLEM.match(text))
-            body = _CURRENCY.sub("$", text[skip:])  # which is dropped with the other markup
-            yield Passage(start + skip, body, new_part, bool(lead["prompt"]), bool(lead["output"]), lead.end("indent"))
+        if at and (printed := _printed(lines[at - 1], text)):
+            yield Passage(start + printed.end(), text[printed.end() :], output=True)
+        elif text.strip() and not text.startswith(_PREAMBLE):
+            yield _passage(start, text)
         start, at = start + len(text) + 1, end
+
+
+def _printed(before: str, text: str) -> re.Match[str] | None:
+    """What leads up to a number that stands alone under a prompt, or in a comment under its code."""
+    return _PRINTED.match(text) if before.startswith(">") else _NOTED.match(text) if before.strip() else None
+
+
+def _passage(start: int, text: str) -> Passage:
+    lead = _LEAD.match(text)
+    assert lead is not None
+    skip = _after_marker(lead)
+    new_part = bool(lead["part"]) or (text.startswith("##") and not _SAME_PROBLEM.match(text))
+    body = _CURRENCY.sub("$", text[skip:])  # which is dropped with the other markup
+    return Passage(start + skip, body, new_part, bool(lead["prompt"]), indent=lead.end("indent"))
 
 
 def _after_marker(lead: re.Match[str]) -> int:

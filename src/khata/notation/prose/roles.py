@@ -13,6 +13,7 @@ from khata.notation.tokens import CLOSERS, END, NAME, NUMBER, OPENERS, UNIT, Tok
 from khata.notation.vocabulary import is_symbol, name_key, word_key
 
 MOST_NOUNS = 5  # words that may stand between a number and the next sign
+LONGEST_PLAIN = 9  # tokens of a number with its units
 
 VALUE_STARTS = frozenset({NUMBER, "√", "Σ", "Π", *OPENERS})
 _FOLLOW_NAME = OPERATORS | RELATIONS | CLOSERS | {"ᵀ", "|", "‖", UNKNOWN}
@@ -51,7 +52,10 @@ class Cursor:
 
     def has_plain_value(self) -> bool:
         maths = self.side.tokens
-        return maths[-1].kind in CLOSERS or (len(maths) < 9 and OPERATORS.isdisjoint(part.kind for part in maths[1:]))
+        kinds = {part.kind for part in maths[1:LONGEST_PLAIN]}
+        if maths[-1].kind in CLOSERS:
+            return "," in kinds or OPERATORS.isdisjoint(kinds)
+        return len(maths) < LONGEST_PLAIN and OPERATORS.isdisjoint(kinds)
 
     def is_known(self, token: Token) -> bool:
         return token.kind == NAME and name_key(token.text) in self.known
@@ -118,6 +122,8 @@ class Cursor:
         if key == "of":  # 10% of 500
             is_share = self.side.tokens[-1].text == "%" and self.starts_value()
             return "×" if is_share else None
+        if key == "এর":  # ৫০০-এর ১০%
+            return "×" if following.kind == NUMBER and self.peek(2).kind == "%" else None
         if key not in words.SIGNS:
             return None
         has_operand = self.starts_value() or self.is_known(following) or word_key(following.text) in words.NUMBERS
@@ -227,6 +233,8 @@ class Cursor:
         token, following = self.peek(0), self.peek()
         if following.kind == "-":
             return self._is_subtracted_from()
+        if len(token.text) == 1 and token.text not in "aAI" and following.gap == 1 and self._is_function(1):
+            return is_symbol(token.text)  # n ln 2
         if following.kind in _FOLLOW_NAME or (following.kind == "[" and not following.gap):
             return True
         if following.kind == "(":
@@ -236,6 +244,9 @@ class Cursor:
         return (self.starts_value(2) or self.peek(2).kind == NAME) and (
             self.is_algebra(token) or self._follows_equals()
         )
+
+    def _is_function(self, ahead: int) -> bool:
+        return self.peek(ahead).kind == NAME and bool(function_named(self.peek(ahead).text)) and self.is_applied(ahead)
 
     def _is_subtracted_from(self) -> bool:
         """The minus after a word may also be a dash, or the sign of what follows."""

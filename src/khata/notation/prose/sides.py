@@ -43,10 +43,12 @@ class Side:
         "carries_on",
         "cut",
         "echo",
+        "has_noun",
         "link",
         "others",
         "restart",
         "sentence",
+        "stands_apart",
         "tokens",
         "tree",
     )
@@ -61,6 +63,8 @@ class Side:
         self.restart = 0  # where a new expression may begin within it: 72 + pointwise 8 × 16
         self.carries_on = False  # it opens with a sign, and so takes up an earlier value
         self.cut = False  # it touches something unread, and so may be part of a larger expression
+        self.stands_apart = True  # no word runs straight into it
+        self.has_noun = False
         self.echo: Side | None = None
 
     @property
@@ -72,11 +76,13 @@ class Side:
         return self.tokens[-1].end
 
     @property
-    def count(self) -> Tree | None:
-        """The number of `196 ta`, where a word too short to tell from a name may be its noun."""
-        tokens, word = self.tokens, self.tokens[-1]
-        is_counted = len(tokens) == 2 and word.kind == NAME and word.gap and len(word.text) == 2 and word.text.isalpha()
-        return _parsed(tokens[:1]) if is_counted and tokens[0].kind == NUMBER else None
+    def quantity(self) -> Tree | None:
+        """`42h` or `196 ta` as a plain amount, though so short a word was taken for a name."""
+        number, word = self.tokens[0], self.tokens[-1]
+        if len(self.tokens) != 2 or (number.kind, word.kind) != (NUMBER, NAME):
+            return None
+        is_noun = word.gap and len(word.text) == 2 and word.text.isalpha()
+        return _parsed([number, word.turned(UNIT, word.text)]) if is_noun or word.text in ("h", "d") else None
 
     def __str__(self) -> str:
         """The side as it was read, without its words."""

@@ -131,12 +131,13 @@ class _Tidier:
         return token.text[0] == "∂" or (token.text[0] == "d" and token.text[1] != "_" and not self.is_known(token))
 
     def rejoined(self, first: Token, sign: Token, last: Token) -> list[Token]:
-        """Three tokens with no space between them: w.x, 4-bit, 3:1."""
+        """Three tokens with no space between them: w.x, 4-bit, ৫০০-এর, 3:1."""
         if sign.kind == "." and self.is_known(first) and self.is_known(last):
             return [first, sign.turned("·"), last]
         if sign.kind == ":" and first.kind == last.kind == NUMBER:
             return [first if last.text == "1" else first.turned(UNKNOWN, f"{first.text}:{last.text}")]
-        if sign.kind == "-" and first.kind == NUMBER and self.is_word(last) and not function_named(last.text):
+        is_word = self.is_word(last) or (last.kind == NAME and not (last.text.isascii() or is_symbol(last.text)))
+        if sign.kind == "-" and first.kind == NUMBER and is_word and not function_named(last.text):
             last.gap = 1
             return [first, last]
         return [first, sign, last]
