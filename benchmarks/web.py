@@ -7,6 +7,7 @@ their own. A request's time counts from when it was due, so a server that falls 
 import asyncio
 import gzip
 import json
+import os
 import random
 import re
 import subprocess
@@ -22,7 +23,7 @@ from khata.web import assets, runtime, site
 from khata.web.app import respond
 from khata.web.messages import Request
 
-LEARNERS, SECONDS, RATES = 200, 10, (500, 1000)
+LEARNERS, SECONDS, RATE = 200, 10, 500
 
 
 def calls():
@@ -63,11 +64,17 @@ async def lesson(port, bodies, rate):
     return sorted(waits), sum(status != 200 for status in statuses), time.perf_counter() - start
 
 
-def largest_worker(server):
-    """In MB, on Linux."""
-    children = Path(f"/proc/{server.pid}/task/{server.pid}/children")
-    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in [server.pid, *children.read_text().split()]]
-    return max(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) * 1024 / 1e6
+def records(server, name):
+    """What Linux records of the server and each of its workers. Elsewhere, nothing."""
+    if sys.platform != "linux":
+        return []
+    children = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
+    return [Path(f"/proc/{pid}/{name}").read_text() for pid in [server.pid, *children]]
+
+
+def processor_seconds(server):
+    ticks = [stat.rpartition(")")[2].split()[11:13] for stat in records(server, "stat")]
+    return sum((int(user) + int(system)) / os.sysconf("SC_CLK_TCK") for user, system in ticks)
 
 
 def main():
@@ -81,12 +88,13 @@ def main():
         try:
             port = urlsplit(re.search(r"http://\S+", server.stdout.readline())[0]).port
             asyncio.run(lesson(port, bodies, 200))  # while the workers start
-            for rate in RATES:
-                waits, errors, taken = asyncio.run(lesson(port, bodies, rate))
-                work = f"{LEARNERS} learners, {len(waits) / taken:.0f} a second, {errors} errors: p95"
-                report(work, waits[int(0.95 * len(waits))], target="under 100 ms at 500 a second")
-            if sys.platform == "linux":
-                print(f"the largest worker: {largest_worker(server):.0f} MB; target: under 150 MB")
+            before = processor_seconds(server)
+            waits, errors, taken = asyncio.run(lesson(port, bodies, RATE))
+            work = f"{LEARNERS} learners, {len(waits) / taken:.0f} a second, {errors} errors: p95"
+            report(work, waits[int(0.95 * len(waits))], target=f"under 100 ms at {RATE} a second")
+            if peaks := [int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in records(server, "status")]:
+                report("the server's processor time for a request", (processor_seconds(server) - before) / len(waits))
+                print(f"the largest worker: {max(peaks) * 1024 / 1e6:.0f} MB; target: under 150 MB")
         finally:
             server.terminate()
 

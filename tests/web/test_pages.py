@@ -4,7 +4,7 @@ import gzip
 import html
 import json
 import re
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import pytest
 
@@ -88,6 +88,28 @@ def test_every_answer_box_of_the_book_takes_its_own_answer(post):
                 fields = {"problem": problem.link.name, "part": part.name, **given}
                 marked = text(post(f"en/book/{problem.link.name.partition('.')[0]}/", fields))
                 assert marked.count('class="verdict right"') == len(given), fields
+
+
+def test_a_bare_number_is_in_the_unit_that_the_book_asks_for(post):
+    [working] = book.problem("5.6", "en").parts[0].workings
+    marked = post("en/book/5/", {"problem": "5.6", "part": "a", f"{working.name}.bytes": "6"})
+    assert 'class="verdict right"' in text(marked)
+
+
+def test_an_unexplained_answer_leads_to_checking_the_same_problem(get, post):
+    for _, links in book.contents("en").chapters:
+        for problem in (book.problem(link.name, "en") for link in links):
+            part = next(part for part in problem.parts if part.workings)
+            working, chapter = part.workings[0], problem.link.name.partition(".")[0]
+            fields = {"problem": problem.link.name, "part": part.name}
+            marked = post(f"en/book/{chapter}/", fields | {f"{working.name}.{working.asks[0].result}": "-98765.4321"})
+            assert marked.status == 200
+            for query in re.findall(r'check/\?([^"]*)"', text(marked)):
+                inputs = dict(parse_qsl(html.unescape(query)))
+                assert get("en/check/", **inputs).status == 200
+                name, asked = inputs.pop("calculation"), inputs.pop("asked")
+                assert str(khata.solve(name, **inputs)[asked]) == str(working.solution[asked])
+    assert "check/?" in text(marked)
 
 
 def test_search_reads_both_languages(get):

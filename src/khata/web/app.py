@@ -10,18 +10,8 @@ from khata.web.routing import matched, split
 from khata.web.views import refusal
 
 # Importing one of these adds its routes.
-_MODULES = (
-    "api",
-    "pages.book",
-    "pages.solve",
-    "pages.see",
-    "pages.check",
-    "pages.practise",
-    "pages.exam",
-    "pages.progress",
-    "teacher",
-)
-for _module in _MODULES:
+_PAGES = ("book", "solve", "see", "check", "practise", "exam", "progress", "teacher")
+for _module in ("api", *(f"pages.{name}" for name in _PAGES)):
     import_module(f"khata.web.{_module}")
 
 

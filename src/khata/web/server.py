@@ -20,6 +20,7 @@ from khata.web.app import respond
 from khata.web.limits import Lanes
 from khata.web.messages import POLICY, Request, Response, Site
 from khata.web.routing import matched
+from khata.web.views import compile_templates
 
 MOST_DISCARDED = 64_000_000  # bytes read past a limit, since a client that is cut off never sees why
 WORTH_COMPRESSING = 4000  # bytes
@@ -70,7 +71,9 @@ class _Server:
 
     @asynccontextmanager
     async def running(self, _: Starlette) -> AsyncIterator[None]:
+        # Left to the first requests, these would make them overrun, and wait for the slow lane to start.
         calculations()
+        compile_templates()
         gc.freeze()  # what is loaded by now stays for good, so no collection need look at it
         gc.set_threshold(50_000)
         yield

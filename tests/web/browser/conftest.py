@@ -142,5 +142,10 @@ def phone(browser):
 
 
 @pytest.fixture(params=["served", "static"])
-def page(request, phone):
-    return phone(request.getfixturevalue(request.param))
+def address(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def page(phone, address):
+    return phone(address)

@@ -46,6 +46,13 @@ def test_saved_offline_everything_works_and_an_update_fetches_only_what_changed(
     page.locator("[data-run]").click()
     expect(page.locator(".output")).to_contain_text("55")
     assert page.evaluate("document.fonts.load('1em \"Noto Serif Bengali\"', 'খ').then((found) => found.length)")
+    page.goto("en/check/")
+    page.fill("#working", "2 x 3 = 7")
+    page.get_by_role("button", name="Check the working").click()
+    expect(page.locator(".report.wrong")).to_be_visible()
+    page.goto("en/practise/")
+    page.get_by_role("button", name="Start practising").click()
+    expect(page.locator(".answer input").first).to_be_visible()
 
 
 def test_the_browsers_python_sets_and_solves_every_calculation_as_the_server_does(phone, static, get):

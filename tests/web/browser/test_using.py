@@ -10,7 +10,7 @@ import khata
 from khata.cli import run
 from khata.graph.printer import plain
 from khata.models import known_models
-from khata.practice import book
+from khata.practice import book, chosen_questions
 from khata.practice.progress import Attempt, from_json, to_json
 
 
@@ -68,12 +68,15 @@ def test_solving_sharing_and_copying(page):
     page.go_forward()
     expect(page.locator(".khata-working")).to_contain_text(exact)
 
-    page.get_by_text("Copy as LaTeX").click()
-    press(page.locator("details[open]"), "Copy")
-    expect(page.locator("#notice")).to_have_text("Copied.")
-    page.locator("[name=tokens]").clear()
-    page.keyboard.press("Control+V")
-    expect(page.locator("[name=tokens]")).to_have_value(re.compile(r"\\begin"))
+    for name, telltale in [("LaTeX", r"\\begin"), ("Markdown", "^#"), ("NumPy", r"print\(")]:
+        page.get_by_text(f"as {name}").click()
+        press(page.locator("details", has_text=f"as {name}"), "Copy")
+        expect(page.locator("#notice")).to_have_text("Copied.")
+        page.locator("[name=tokens]").clear()
+        page.keyboard.press("Control+V")
+        expect(page.locator("[name=tokens]")).to_have_value(re.compile(telltale))
+    press(page, "Run")
+    expect(page.locator(".output")).to_contain_text(exact.replace(",", ""))
 
     page.get_by_role("link", name="বাংলা").click()
     expect(page.locator(".khata-solution[lang=bn] .khata-working")).to_contain_text(exact)
@@ -106,9 +109,16 @@ def test_stepping_through_a_typed_graph(page):
     expect(page.locator(".frames li:visible")).to_contain_text("Backward pass")
     expect(node.locator(".khata-gradient")).to_be_visible()
     expect(node.locator(".khata-gradient")).to_have_text("← 5")
-    for name, kind in [("backprop", "network"), ("sampling", "bars"), ("iou", "boxes")]:
+
+
+def test_pictures_are_where_they_teach(page):
+    drawn = {"sampling": "bars .khata-cut", "attention": "heatmap", "warmup-cosine": "sweep", "diffusion": "curve"}
+    for name, part in (drawn | {"iou": "boxes", "backprop": "network"}).items():
         page.goto(f"en/solve/{name}/")
-        expect(page.locator(f"svg.khata-{kind}").first).to_be_visible()
+        expect(page.locator(f"svg.khata-{part}").first).to_be_attached()
+    page.goto("en/book/2/")
+    page.locator(".solution:has(.khata-dead) summary").first.click()
+    expect(page.locator(".khata-dead").first).to_be_visible()
 
 
 def test_checking_a_working(page):
@@ -150,6 +160,8 @@ def test_practising_and_carrying_progress_to_the_terminal_and_back(page, tmp_pat
     expect(page.locator(".verdict.right")).to_have_count(len(question.asked))
     press(page, "Next question")
     expect(page.locator(".verdict")).to_have_count(0)
+    expect(page.locator("h1")).to_be_focused()
+    expect(page.locator("h1")).to_be_in_viewport()
 
     page.goto("en/progress/")
     expect(page.locator(".lead")).to_contain_text("1 attempt, 1 right")
@@ -192,6 +204,23 @@ def test_the_exam_survives_a_reload_and_ends_on_time(page):
     expect(page.locator(".score")).to_contain_text("1 of 8 right")
     page.reload()
     expect(page.get_by_role("heading", name="A fresh paper")).to_be_visible()
+
+
+def test_a_fresh_paper_asks_before_blanks_are_handed_in_and_its_mistakes_are_practised(page):
+    page.goto("en/exam/?paper=fresh&on=kv-cache&count=2&seed=1")
+    question = chosen_questions(["kv-cache"], 2, "medium", "1")[0]
+    wrong = next(choice for choice in question.choices if choice.mistake)
+    page.fill(f'[name="0.{question.asked[-1]}"]', plain(question.written(wrong, "en")))
+    with page.expect_event("dialog") as asking:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        press(page, "Hand in")
+    assert "still blank" in asking.value.message
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Hand in")
+    expect(page.locator(".verdict.wrong")).to_contain_text("A known mistake")
+    page.goto("en/progress/")
+    page.get_by_role("link", name="Practise it").click()
+    expect(page).to_have_url(re.compile(f"trap={wrong.mistake}"))
 
 
 def test_running_editing_and_stopping_python(page):

@@ -24,6 +24,7 @@ FONTS = "'Noto Sans', 'Noto Sans Bengali', system-ui, sans-serif"
 
 # Mid tones, with a contrast of about 4 against both white and near black.
 INK, BLUE, ORANGE = "currentColor", "#3d7fd0", "#cb6620"
+_TONES = {BLUE: "blue", ORANGE: "orange"}  # page.css gives lettering of these classes more contrast
 QUIET = 0.72  # the opacity of lettering that should stand back
 
 say = Words("pictures")
@@ -48,6 +49,8 @@ def text(x: float, y: float, words: str, anchor: str = "start", size: float = SI
     lowered = {"baseline_shift": "sub", "font_size": "75%"}
     content = "".join(element("tspan", escape(run), **lowered) if n % 2 else escape(run) for n, run in enumerate(runs))
     placed = {"text_anchor": None if anchor == "start" else anchor, "font_size": None if size == SIZE else size}
+    if tone := _TONES.get(attributes.get("fill", INK)):
+        attributes["class_"] = f"{attributes.get('class_', '')} {tone}"
     return element("text", content, x=x, y=y + 0.35 * size, **placed, **attributes)
 
 

@@ -1,6 +1,5 @@
 """Read: the contents, the chapters with an answer box for every part, and the pages at the back."""
 
-import khata
 from khata.locale import InputError, quoted
 from khata.practice import book
 from khata.practice.book.contents import BACK_PAGES, CHAPTERS, LESSON
@@ -38,5 +37,5 @@ def _marked(request: Request) -> Response:
     if part is None:
         raise InputError(say("not-found", path=quoted(f"{problem.link.name}{fields.get('part', '')}")))
     answered = [(working, answers_in(fields, working.name)) for working in part.workings]
-    marked = [(working, khata.mark(working.solution, answers)) for working, answers in answered if answers]
+    marked = [(working, working.mark(answers)) for working, answers in answered if answers]
     return page(request, "marked.html", title=problem.link.title, problem=problem, part=part, marked=marked)

@@ -24,7 +24,8 @@ def check(request: Request) -> Response:
             report = khata.check(working, solution, asked=asked, reveal=action == "reveal")
         except InputError as refused:
             error = refused.text(request.lang)
-    shown = {"form": form, "working": working, "asked": asked, "report": report, "error": error, "action": action}
+    shown = {"form": form, "working": working, "asked": asked, "report": report, "error": error}
+    shown |= {"action": action, "is_choosing": is_new or (request.method == "POST" and not action)}
     status = 400 if error or (form and form.errors) else 200
     title, topics = say.under("check")("title"), by_topic(request.lang)
     return page(request, "check.html", title=title, status=status, topics=topics, **shown)

@@ -8,7 +8,6 @@ from khata.graph.printer import plain
 from khata.practice import Question, book
 from khata.practice.exams import book_exam, fresh_exam
 from khata.practice.responses import Response as Answered
-from khata.sheet import LEVELS
 from khata.web.forms import answers_in, by_topic, whole_number
 from khata.web.messages import Request, Response, say
 from khata.web.routing import route
@@ -22,7 +21,7 @@ def exam(request: Request) -> Response:
     fields, lang, title = request.fields(), request.lang, say.under("exam")("title")
     if "paper" not in fields:
         timed, topics = book.timed_set(lang), by_topic(lang)
-        return page(request, "exam.html", title=title, timed=timed, topics=topics, levels=LEVELS, count=COUNT)
+        return page(request, "exam.html", title=title, timed=timed, topics=topics, count=COUNT)
     if fields["paper"] == "book":
         paper, identity = book_exam(lang), {"paper": "book"}
     else:

@@ -11,7 +11,6 @@ from khata.practice.progress import Progress, from_json
 from khata.practice.responses import SKIPPED
 from khata.practice.responses import Response as Answered
 from khata.practice.turns import Turn, by_progress, in_rotation, to_practise
-from khata.sheet import LEVELS
 from khata.web.forms import answers_in, by_topic, whole_number
 from khata.web.messages import Request, Response, say
 from khata.web.pages.progress import MOST_HISTORY
@@ -26,7 +25,7 @@ def practise(request: Request) -> Response:
     fields = request.fields()
     action = fields.get("do", "")
     if not fields.keys() & {"on", "calculation"}:
-        return page(request, "practise.html", title=_say("title"), topics=by_topic(request.lang), levels=LEVELS)
+        return page(request, "practise.html", title=_say("title"), topics=by_topic(request.lang))
     if action == "next" or "calculation" not in fields:
         question, reason, _ = _next(fields)
     else:
@@ -36,9 +35,10 @@ def practise(request: Request) -> Response:
     wishes = {"on": fields.get("on", ""), "want": fields.get("want", "")}
     identity = {"calculation": question.calculation, "level": question.level, "seed": str(question.seed)}
     identity |= {"trap": question.trap or "", **wishes}
-    going = _going(question, {} if action in ("next", "trap") else fields, request.lang)
-    title = question.solution.calculation.title
-    return page(request, "question.html", title=title, question=question, identity=identity, reason=reason, **going)
+    is_new = action in ("next", "trap")
+    shown: dict[str, Any] = {"question": question, "identity": identity, "reason": reason, "is_new": is_new}
+    shown |= _going(question, {} if is_new else fields, request.lang)
+    return page(request, "question.html", title=question.solution.calculation.title, **shown)
 
 
 def _next(fields: Mapping[str, str]) -> Turn:

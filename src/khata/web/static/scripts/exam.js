@@ -45,4 +45,8 @@ each("[data-exam-door]", async () => {
   page.classList.remove("awaiting");
 });
 
+on("click", "[data-hand-in]", (button, event) => {
+  const hasBlanks = boxesOf(button.form).some((box) => !box.readOnly && !box.value.trim());
+  if (hasBlanks && !confirm(words.unanswered)) event.preventDefault();
+});
 on("click", "[data-abandon]", (_, event) => (confirm(words.abandon) ? keep(SITTING, null) : event.preventDefault()));

@@ -15,7 +15,6 @@ from markupsafe import Markup
 from khata.locale import InputError, Words, quoted
 from khata.practice import book
 from khata.render import html
-from khata.sheet import LEVELS
 from khata.web.forms import whole_number
 from khata.web.messages import MOST_FIELDS, Request, Response, say
 from khata.web.routing import route
@@ -73,7 +72,7 @@ def teacher(request: Request) -> Response:
         error = refused.text(request.lang)
     chapters = [chapter for chapter, _ in book.contents(request.lang).chapters]
     shown: dict[str, Any] = {"sent": sent, "error": error, "graded": graded, "chapters": chapters}
-    shown |= {"say": _say, "levels": LEVELS, "shares": SHARES}
+    shown |= {"say": _say, "shares": SHARES}
     return page(request, "teacher.html", title=_say("title"), status=400 if error else 200, **shown)
 
 
