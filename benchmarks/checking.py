@@ -2,14 +2,22 @@
 
 import json
 import random
+import time
+import timeit
 from pathlib import Path
 
-from timing import report, seconds
+from timing import report
 
 import khata
 from khata import notation
 
 CASES = Path(__file__).parent.parent / "tests" / "cases"
+
+
+def seconds(work, repeats=5, calls=1):
+    """The least processor time for one call, which other programs disturb less than they do the clock's."""
+    timer = timeit.Timer(work, setup="import gc; gc.enable()", timer=time.process_time)
+    return min(timer.repeat(repeats, calls)) / calls
 
 
 def exam_lines(count):
@@ -23,7 +31,7 @@ def exam_lines(count):
 
 def lines_a_second(work, workings):
     lines = sum(len(text.split("\n")) for text in workings)
-    taken = seconds(lambda: [khata.check(text) for text in workings], repeats=3)
+    taken = seconds(lambda: [khata.check(text) for text in workings])
     report(f"{work}: {lines / taken:,.0f} lines a second", taken, target="5,000")
 
 
@@ -32,16 +40,17 @@ def main():
     lines_a_second("5,000 exam lines", ["\n".join(exam_lines(5000))])
     lines_a_second("right workings", [case["text"] for case in cases if not case["first_wrong_line"]])
     lines_a_second("workings with a slip", [case["text"] for case in cases if case["first_wrong_line"]])
-    for terms in (2_000, 20_000):
+    lines_a_second("15,000 exam lines", ["\n".join(exam_lines(15_000))])
+    for terms in (6_000, 60_000):
         one_sum = " + ".join(["0.125"] * terms) + f" = {terms / 8}"
         report(f"one line, a sum of {terms:,} terms", seconds(lambda text=one_sum: khata.check(text), repeats=3))
-        claims = "; ".join(exam_lines(terms // 4))
-        report(f"one line of {terms // 4:,} claims", seconds(lambda text=claims: khata.check(text), repeats=3))
+        claims = "; ".join(exam_lines(terms // 5))
+        report(f"one line of {terms // 5:,} claims", seconds(lambda text=claims: khata.check(text), repeats=3))
     cache = khata.solve("kv-cache", layers=16, d_model=1024, tokens=2048)
     halved = "per token 16 x 1024 x 2 = 32,768 bytes\ntotal 32,768 x 2048 = 67,108,864 bytes = 64 MiB"
-    report("a wrong formula, against its calculation", seconds(lambda: khata.check(halved, cache)))
-    report("reading an input such as 1.5B", seconds(lambda: notation.read_number("1.5B")))
-    report("reading an answer such as 6.44 GB", seconds(lambda: notation.read_answers("6.44 GB")))
+    report("a wrong formula, against its calculation", seconds(lambda: khata.check(halved, cache), calls=20))
+    report("reading an input such as 1.5B", seconds(lambda: notation.read_number("1.5B"), calls=1000))
+    report("reading an answer such as 6.44 GB", seconds(lambda: notation.read_answers("6.44 GB"), calls=1000))
 
 
 if __name__ == "__main__":

@@ -5,17 +5,18 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from itertools import accumulate, groupby, pairwise
 
+from khata.marking.working.cells import Cell
 from khata.marking.working.certainty import FAINT, SURE
 from khata.marking.working.copying import Copies
 from khata.marking.working.findings import Finding
 from khata.marking.working.hearing import Context, Cues, Hearing
 from khata.marking.working.memory import key_of
-from khata.marking.working.tables import Cell, Table
+from khata.marking.working.tables import Table
 from khata.marking.working.threads import Stated
 from khata.notation.measures import measure
 from khata.notation.parser import MEASURED
 from khata.notation.prose import Link, Passage, cells, passages
-from khata.notation.tokens import NUMBER, Commas, folded
+from khata.notation.tokens import NUMBER, Commas, folded, tokenize
 
 MOST_VALUES = 200  # the last that a working states, which are kept to be held against a calculation
 
@@ -25,6 +26,10 @@ _JOINTS = {Link.NONE: "; ", Link.SAYS: " = ", Link.COMMENT: " = "}
 _RULE = re.compile(r"\s*+[-_=─—]{3,}+\s*")
 _BLOCK = re.compile(r"\s*+(?:for|while|def|if|elif|else)\b.{0,200}:\s*+(?:#.*)?$")
 _CARRIES_ON = re.compile(r"[\s&$]*+(?:\+|(?:[×*/−-]|\\times|\\cdot|x )\s*+[\d(\\])")
+
+
+def _spelling(passage: Passage, commas: Commas) -> tuple[str, ...]:
+    return tuple([token.text for token in tokenize(passage.text, commas)])
 
 
 class Reader:
@@ -94,8 +99,12 @@ class Reader:
 
     def _with_other_commas(self, passage: Passage, cues: Cues, first: Hearing) -> Hearing:
         """A comma may group thousands, mark decimals or part a list. Take a meaning under which the line is right."""
+        readings = {_spelling(passage, commas): commas for commas in reversed(Commas)}
+        del readings[_spelling(passage, self._commas)]
+        if not readings:
+            return first
         for commas in Commas:
-            if commas is not self._commas:
+            if commas in readings.values():
                 self._memory.undo()
                 trial = Hearing(passage, commas, self._context, cues)
                 is_better = (trial.wrong, trial.unchecked) < (first.wrong, first.unchecked)
@@ -112,11 +121,14 @@ class Reader:
                 for side in chain:
                     self.read_as[self.line_at(side.start)].append(f"{_JOINTS.get(side.link) or f' {side.link} '}{side}")
         for side in heard.sides:
-            memory.seen.update({float(token.text): memory.line for token in side.tokens if token.kind == NUMBER})
+            for token in side.tokens:
+                if token.kind == NUMBER:
+                    memory.seen[float(token.text)] = memory.line
             if (tree := side.tree) and tree.kind == MEASURED and (unit := measure(tree.text)).scale != 1:
                 memory.note_measure(tree.parts[0].text, unit)
         for thread in heard.threads:
             self.stated += thread.stated
-            context.by_name.update({key_of(name): thread for name in thread.names})
+            for name in thread.names:
+                context.by_name[key_of(name)] = thread
         if heard.sides:
             context.open, context.sides = heard.threads, heard.sides

@@ -71,9 +71,7 @@ class Thread:
             self.names.append(side.tree)
             if self.side or not self.memory.is_matrix_product(key_of(side.tree)):
                 return None
-        trees = side.tree, *side.others, side.quantity if self.work and not self.unread else None
-        amounts = [amount for tree in trees if (amount := Amount.of(tree, self.memory))]
-        if not amounts:
+        if not (amounts := self._worked_out(side)):
             return self._pass_over(side)
         before, self.side = self.side, side
         if before is None:
@@ -83,6 +81,12 @@ class Thread:
         if found := match(self.amounts, amounts, setting) or self._from_the_start(amounts, setting):
             return self._accept(found, amounts, setting)
         return self._reject(before, side, amounts, setting, FAINT if self.unread and limit else limit)
+
+    def _worked_out(self, side: Side) -> list[Amount]:
+        amounts = [amount for tree in (side.tree, *side.others) if (amount := Amount.of(tree, self.memory))]
+        if not amounts and self.work and not self.unread and (amount := Amount.of(side.quantity, self.memory)):
+            return [amount]
+        return amounts
 
     def _is_name(self, tree: Tree, link: Link) -> bool:
         """Whether a side is being given the chain's value, and has none of its own to compare."""
