@@ -6,14 +6,12 @@ import tempfile
 from pathlib import Path
 from random import Random
 
-from timing import cold_seconds, report
+from timing import KHATA, cold_seconds, report
 
 from khata.export import manifest, tables
 from khata.export.exam import set_exam
 from khata.export.grading import blank_sheet
 from khata.graph.printer import plain
-
-KHATA = (sys.executable, "-m", "khata")
 
 
 def answers(item, random):

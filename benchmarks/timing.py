@@ -1,8 +1,14 @@
-"""What every benchmark shares: a best-of-several timer, and one row of output for each comparison."""
+"""What every benchmark shares: timers, a server, and one row of output for each comparison."""
 
+import re
 import subprocess
+import sys
 import time
 import timeit
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+KHATA = (sys.executable, "-m", "khata")
 
 
 def seconds(work, repeats=7):
@@ -17,10 +23,22 @@ def cold_seconds(*command, repeats=15):
 
     def once():
         start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
+        ran = subprocess.run(command, capture_output=True)
+        assert ran.returncode in (0, 1) and (ran.stdout or not ran.returncode), ran.stderr  # 1 is a wrong answer
         return time.perf_counter() - start
 
     return min(once() for _ in range(repeats))
+
+
+@contextmanager
+def served():
+    """A server of this benchmark's own, and its port."""
+    command = [*KHATA, "serve", "--port", "0", "--no-browser", "--lang", "en"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server, urlsplit(re.search(r"http://\S+", server.stdout.readline())[0]).port
+        finally:
+            server.terminate()
 
 
 def shown(duration):
