@@ -22,6 +22,7 @@ _LEAD = re.compile(
 _PRINTED = re.compile(r"\s*+(?:ans =|\[1\])?\s*+(?=-?\d[\d.e+-]*+\s*+$)")  # by MATLAB, R or Node
 _NOTED = re.compile(r"\s*+(?:#|//) *+(?:[=-]?> *+)?(?=-?\d[\d.,e+-]{2,}+(?<![.,])\s*+$)")
 _SAME_PROBLEM = re.compile(r"(?i)[#*\s]*+(?:step|forward|backward|update|ধাপ)")
+_BLOCK_COMMENT = re.compile(r"/\* (.{1,200}?)\*/\s*+$")
 _CURRENCY = re.compile("[€£₹৳]")
 _RUNS_ON = re.compile(
     r"(?:[\w)\]] ?[+×⊙⊗]|(?<![=<>!])[=≈]|\\approx|\S [−/·]|[\d)\]] [-*x]|\\times|\\cdot)\s*(?:\\\\?\s*)?$"
@@ -67,6 +68,8 @@ def _passage(start: int, text: str) -> Passage:
     skip = _after_marker(lead)
     new_part = bool(lead["part"]) or (text.startswith("##") and not _SAME_PROBLEM.match(text))
     body = _CURRENCY.sub("$", text[skip:])  # which is dropped with the other markup
+    if "/* " in body:
+        body = _BLOCK_COMMENT.sub(r"#  \1", body)
     return Passage(start + skip, body, new_part, bool(lead["prompt"]), indent=lead.end("indent"))
 
 

@@ -1,5 +1,6 @@
 """What a word is where it stands: a sign (times), a name, a unit, the noun of a number (28 layers), or prose."""
 
+import re
 from collections.abc import Container
 from enum import Enum, auto
 
@@ -18,6 +19,8 @@ LONGEST_PLAIN = 9  # tokens of a number with its units
 VALUE_STARTS = frozenset({NUMBER, "√", "Σ", "Π", *OPENERS})
 _FOLLOW_NAME = OPERATORS | RELATIONS | CLOSERS | {"ᵀ", "|", "‖", UNKNOWN}
 _BRACKETLESS = ("ln", "log", "exp", "sqrt", "tanh", "sin", "cos")
+_INITIALS = {NAME: "a", NUMBER: "1"}
+_UNPACKING = re.compile(r"(a(?:,a)+)=(-?1(?:,-?1)+)")
 _NEW_THOUGHT = words.OPENERS | words.SAYS
 
 
@@ -274,5 +277,12 @@ class Cursor:
         if self.side.before:
             return False
         if following.kind == ",":
-            return is_symbol(token.text) and self.peek(2).kind == NAME and self.peek(3).kind in (",", "=")
+            is_name = is_symbol(token.text) or (token.text.islower() and self._unpacks())
+            return is_name and self.peek(2).kind == NAME and self.peek(3).kind in (",", "=")
         return following.kind == "#" and self.is_known(token)
+
+    def _unpacks(self) -> bool:
+        """Whether as many numbers follow as there are names: `warmup, total = 100, 1000`."""
+        ahead = "".join([_INITIALS.get(token.kind, token.kind) for token in self.tokens[self.at : self.at + 24]])
+        found = _UNPACKING.match(ahead)
+        return found is not None and found[1].count(",") == found[2].count(",")
