@@ -294,7 +294,7 @@ class Amount(Builder):
         elif name == "log" and is_single:
             self.options += [Way.LOG2, Way.LOG10]
             name = "log2" if Way.LOG2 in self.ways else "log10" if Way.LOG10 in self.ways else name
-        elif name in ("sin", "cos") and is_single:
+        elif name in ("sin", "cos") and is_single and not any(part.text in ("π", "pi") for part in tree.walk()):
             self.options.append(Way.DEGREES)
             if Way.DEGREES in self.ways:
                 return (ops.sin if name == "sin" else ops.cos)(self.build(tree.parts[0]) * (math.pi / 180))
