@@ -40,7 +40,7 @@ def main():
     lines_a_second("5,000 exam lines", ["\n".join(exam_lines(5000))])
     lines_a_second("right workings", [case["text"] for case in cases if not case["first_wrong_line"]])
     lines_a_second("workings with a slip", [case["text"] for case in cases if case["first_wrong_line"]])
-    lines_a_second("15,000 exam lines", ["\n".join(exam_lines(15_000))])
+    lines_a_second("14,000 exam lines", ["\n".join(exam_lines(14_000))])
     for terms in (6_000, 60_000):
         one_sum = " + ".join(["0.125"] * terms) + f" = {terms / 8}"
         report(f"one line, a sum of {terms:,} terms", seconds(lambda text=one_sum: khata.check(text), repeats=3))

@@ -27,7 +27,7 @@ from khata.notation.vocabulary import is_symbol, name_key
 MOST_ENTRIES = 64  # of one value, that are traced to later lines
 MOST_PRODUCTS = 100_000  # multiplications in one product of arrays
 
-
+_OVER_PRODUCT = "/" + BESIDE
 _broadcast = ops.procedure(np.broadcast_shapes)
 
 
@@ -229,10 +229,10 @@ class Amount(Builder):
         return -self.build(tree.parts[0])
 
     def product(self, tree: Tree) -> Node:
-        if "/" + BESIDE in tree.text:
+        if _OVER_PRODUCT in tree.text:
             self.options.append(Way.TIGHT)
             if Way.TIGHT in self.ways:
-                tree = Tree(PRODUCT, tree.text.replace("/" + BESIDE, "//"), tree.parts, tree.start, tree.end)
+                tree = Tree(PRODUCT, tree.text.replace(_OVER_PRODUCT, "//"), tree.parts, tree.start, tree.end)
         return self.sum(tree)
 
     def combined(self, sign: str, left: Node, right: Node) -> Node:

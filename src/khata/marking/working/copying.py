@@ -43,8 +43,9 @@ class Copies:
 
     def _original_of(self, number: Tree, memory: Memory, concludes: bool) -> Finding | None:
         text = number.text
-        is_familiar = len(text) < 5 and text.isdigit() and int(text) % 16 == 0  # 128, 768, 784
-        if len(text) < self.shortest or is_familiar or float(text) in memory.seen:
+        if len(text) < self.shortest or float(text) in memory.seen:
+            return None
+        if len(text) < 5 and text.isdigit() and int(text) % 16 == 0:  # a familiar size: 128, 768, 784
             return None
         for digits, line in self.waiting:
             if len(digits) == len(text) and _is_copy(text, digits, memory.line - line, concludes):

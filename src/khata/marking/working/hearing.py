@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections import OrderedDict
 from typing import NamedTuple
 
 from khata.marking.working.certainty import FAINT, LIKELY, NEVER, SURE, Certainty
@@ -16,9 +17,12 @@ from khata.notation.parser import CALL, POWER, PRODUCT, SUM
 from khata.notation.prose import EQUALITIES, Chain, Link, Passage, Side, read_chains
 from khata.notation.tokens import NAME, Commas, tokenize
 
+MOST_CHAINS = 100  # that can be taken up again by name; keeping them all would keep the whole working in memory
+
 _DISOWNED = re.compile(r"(?:which|that) (?:is|was) wrong(?! \?)|(?:mistake|error) is to |tempting to |অনেকে ভুল করে ")
 _DISOWNING = frozenset({"wrong", "mistake", "error", "tempting", "ভুল"})
 _ASSERTS = words.SAYS | words.ROUGHLY
+_PLAIN = Setting()
 _ARITHMETIC = (SUM, PRODUCT, POWER, CALL, NAME)
 
 
@@ -29,7 +33,13 @@ class Context:
         self.memory = Memory()
         self.open: list[Thread] = []  # the last line's chains, which a line that starts with = carries on
         self.sides: list[Side] = []  # the last line's
-        self.by_name: dict[str, Thread] = {}  # the chain that last gave each name its value
+        self.by_name: OrderedDict[str, Thread] = OrderedDict()  # the chain that last gave each name its value
+
+    def name(self, key: str, thread: Thread) -> None:
+        self.by_name[key] = thread
+        self.by_name.move_to_end(key)
+        if len(self.by_name) > MOST_CHAINS:
+            self.by_name.popitem(last=False)
 
 
 class Cues(NamedTuple):
@@ -94,6 +104,8 @@ class Hearing:
             self.findings.append(found)
 
     def _setting(self, thread: Thread, side: Side, goes_on: bool) -> Setting:
+        if thread.side is None:  # nothing is claimed yet
+            return _PLAIN
         is_rough = side.link is Link.ROUGHLY or not words.ROUGHLY.isdisjoint(side.before)
         name = thread.names[0].text.lower().partition("-")[0] if thread.names else ""
         return Setting(is_rough, self.is_score or name in words.SCORES, self.rounds_up, goes_on)

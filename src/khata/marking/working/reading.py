@@ -22,7 +22,7 @@ MOST_VALUES = 200  # the last that a working states, which are kept to be held a
 
 _TIGHT_COMMA = re.compile(r"\d,\d|\d \d{3}")
 _DECIMAL_COMMA = re.compile(r"[=≈] *-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))(?![\d,])")
-_JOINTS = {Link.NONE: "; ", Link.SAYS: " = ", Link.COMMENT: " = "}
+_JOINTS = {link: f" {link} " for link in Link} | {Link.NONE: "; ", Link.SAYS: " = ", Link.COMMENT: " = "}
 _RULE = re.compile(r"\s*+[-_=─—]{3,}+\s*")
 _BLOCK = re.compile(r"\s*+(?:for|while|def|if|elif|else)\b.{0,200}:\s*+(?:#.*)?$")
 _CARRIES_ON = re.compile(r"[\s&$]*+(?:\+|(?:[×*/−-]|\\times|\\cdot|x )\s*+[\d(\\])")
@@ -119,7 +119,7 @@ class Reader:
         for chain in heard.chains:
             if len(chain) > 1 or chain[0].link or len(chain[0].tokens) > 2:  # not just a number in a sentence
                 for side in chain:
-                    self.read_as[self.line_at(side.start)].append(f"{_JOINTS.get(side.link) or f' {side.link} '}{side}")
+                    self.read_as[self.line_at(side.start)] += _JOINTS[side.link], str(side)
         for side in heard.sides:
             for token in side.tokens:
                 if token.kind == NUMBER:
@@ -129,6 +129,6 @@ class Reader:
         for thread in heard.threads:
             self.stated += thread.stated
             for name in thread.names:
-                context.by_name[key_of(name)] = thread
+                context.name(key_of(name), thread)
         if heard.sides:
             context.open, context.sides = heard.threads, heard.sides

@@ -83,7 +83,9 @@ class Thread:
         return self._reject(before, side, amounts, setting, FAINT if self.unread and limit else limit)
 
     def _worked_out(self, side: Side) -> list[Amount]:
-        amounts = [amount for tree in (side.tree, *side.others) if (amount := Amount.of(tree, self.memory))]
+        amounts = [amount] if (amount := Amount.of(side.tree, self.memory)) else []
+        if side.others:
+            amounts += filter(None, [Amount.of(tree, self.memory) for tree in side.others])
         if not amounts and self.work and not self.unread and (amount := Amount.of(side.quantity, self.memory)):
             return [amount]
         return amounts
@@ -139,7 +141,7 @@ class Thread:
         self.rough |= setting.rough
         if side and side.link is Link.COMMENT and left.tree is not self.amounts[0].tree:
             return held(found, self.tainted)  # it gives one part of the code's value
-        plain = next(amount for amount in amounts if amount.tree is right.tree)
+        plain = right if right in amounts else next(amount for amount in amounts if amount.tree is right.tree)
         if not found.is_value:
             self.work = None
             last_term = Amount.of(plain.tree.parts[-1], self.memory) if plain.tree.kind == SUM else None
@@ -214,7 +216,8 @@ class Thread:
             is_small_count = len(tree.text) < 3 and tree.text.isdigit() and not self.rough and scale == 1
             ends = (digits, digits) if is_small_count else (low / scale, high / scale)
             if len(tree.text) > 1:
-                self.memory.note_result(tree.text, *hull(abs(float(ends[0])), abs(float(ends[1]))), self.tainted)
+                least, most = sorted((abs(float(ends[0])), abs(float(ends[1]))))
+                self.memory.note_result(tree.text, least, most, self.tainted)
 
     def _is_introduced(self) -> bool:
         """`learning rate η = 0.5` gives a new name its value, where `grad w = 0.5` is about something else."""

@@ -1,5 +1,6 @@
 """One side of a claim: an expression, the words around it, and each way in which it might be parsed."""
 
+from collections.abc import Container
 from enum import StrEnum
 
 from khata.notation import vocabulary as words
@@ -93,9 +94,13 @@ class Side:
         if len(self.tokens) == 1 and first.kind in (NUMBER, NAME):
             self.tree = Tree(first.kind, first.text, (), first.start, first.end)
             return
-        self.tokens = _with_letters(self.tokens)
-        self.tree, *others = map(_parsed, self._ways())
-        self.others = [tree for tree in others if tree]
+        texts = {token.text for token in self.tokens}
+        if "m" in texts or "s" in texts:
+            self.tokens = _with_letters(self.tokens)
+        likeliest, *others = self._ways()
+        self.tree = _parsed(likeliest, texts)
+        if others:
+            self.others = [tree for tokens in others if (tree := _parsed(tokens, texts))]
 
     def _ways(self) -> list[list[Token]]:
         """The tokens that may be meant, the likeliest first."""
@@ -164,8 +169,8 @@ def _last_brackets(tokens: list[Token]) -> int:
     return 0
 
 
-def _parsed(tokens: list[Token]) -> Tree | None:
-    texts = {token.text for token in tokens}
+def _parsed(tokens: list[Token], texts: Container[str] = ()) -> Tree | None:
+    """`texts` are those of the tokens as typed, which tell what rephrasing is worth trying."""
     if "10" in texts and "^" in texts:
         tokens = with_powers_of_ten(tokens)
     if "[" in texts or "(" in texts:

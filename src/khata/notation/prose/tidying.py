@@ -36,7 +36,7 @@ def tidied(tokens: list[Token], known: Container[str]) -> list[Token]:
     kept, opens = tidier.kept, []
     for token in _respelt(tokens):
         kind = token.kind
-        if kind in (NAME, NUMBER):
+        if kind == NAME or (kind == NUMBER and kept and kept[-1].kind in _JOINING):
             tidier.add(token)
         elif kind in OPENERS:
             tidier.dot_between_brackets(token)
