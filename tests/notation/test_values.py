@@ -102,7 +102,9 @@ def test_nothing_typed_raises_anything_but_bad_input(read, scribbles):
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("0·659", 0.659), ("-1½", -1.5), ("-1 1/2", -1.5), ("1'024", 1024), ("১ কোটি ২০ লাখ", 12 * 10**6), ("1h 5m", 3900)],
+    [("0·659", 0.659), ("-1½", -1.5), ("-1 1/2", -1.5), ("1'024", 1024), ("১ কোটি ২০ লাখ", 12 * 10**6),
+     ("1h 5m", 3900), ("1 h and 5 m", 3900), ("5m 30s", 330), ("1h 5m 30s", 3930), ("1h 5m + 2 s", 3902),
+     ("5m", 5 * 10**6), ("5m / 2 s", 2_500_000), ("2 s * 5m", 10**7)],
 )  # fmt: skip
 def test_inputs_may_be_spelled_as_answers_are(text, value):
     assert read_number(text) == value

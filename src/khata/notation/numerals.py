@@ -9,7 +9,6 @@ from decimal import Decimal
 from fractions import Fraction
 from unicodedata import numeric
 
-from khata.locale import Unit
 from khata.notation.measures import PURE, SECONDS, Measure, measure
 from khata.notation.tokens import NUMBER, UNIT, Token
 from khata.notation.vocabulary import ANDS
@@ -68,8 +67,9 @@ def plainly(text: str, *, alone: bool) -> str:
 def with_parts_joined(tokens: list[Token]) -> list[Token]:
     """Make an amount in falling units one number in the last of them: 12 crore 44 lakh is 1244 lakh."""
     joined: list[Token] = []
+    tokens = [token.turned(UNIT, "min") if _is_minutes(tokens, n) else token for n, token in enumerate(tokens)]
     for token, after in zip(tokens, [*tokens[1:], None], strict=False):
-        linked = bool(joined) and (joined[-1].kind == "," or joined[-1].text in ANDS)
+        linked = bool(joined) and _is_link(joined[-1])
         earlier = joined[-2 - linked : len(joined) - linked]
         if token.kind == NUMBER and [part.kind for part in earlier] == [NUMBER, UNIT]:
             amount, unit = earlier
@@ -81,9 +81,21 @@ def with_parts_joined(tokens: list[Token]) -> list[Token]:
     return joined
 
 
+def _is_minutes(tokens: list[Token], n: int) -> bool:
+    """Next to another part of a time, as in 1h 5m or 5m 30s, m is not a million."""
+    if (tokens[n].kind, tokens[n].text) != (UNIT, "m"):
+        return False
+    before = [token for token in tokens[max(n - 3, 0) : n] if not _is_link(token)][-2:-1]
+    after = tokens[n + 2 : n + 3] if [token.kind for token in tokens[n + 1 : n + 2]] == [NUMBER] else []
+    return any(token.kind == UNIT and measure(token.text).dimension == SECONDS for token in before + after)
+
+
+def _is_link(token: Token) -> bool:
+    return token.kind == "," or token.text in ANDS
+
+
 def _times_larger(larger: str, smaller: str) -> int:
     """How many of the smaller unit make the larger, or 0 if they do not go together."""
-    first = measure(larger)
-    second = measure(smaller, Unit.SECONDS if first.dimension == SECONDS else None) if smaller else Measure("")
+    first, second = measure(larger), measure(smaller) if smaller else Measure("")
     times = Fraction(first.scale) / Fraction(second.scale)
     return int(times) if first.dimension == second.dimension in (PURE, SECONDS) and not times % 1 else 0
