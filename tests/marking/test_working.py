@@ -128,3 +128,9 @@ def test_no_text_breaks_the_reader():
     for n in range(1500):
         solution = None if n % 5 else draw.choice(problems)
         assert khata.check(mangled(draw), solution).verdict in ("right", "wrong", "unchecked")
+
+
+def test_what_is_worked_from_a_wrong_formula_is_carried():
+    cache = khata.solve("kv-cache", layers=16, d_model=1024, tokens=2048)
+    halved = "per token 16 x 1024 x 2 = 32,768 bytes\n3 + 4 = 7\ntotal 32,768 x 2048 = 67,108,864 bytes"
+    assert verdicts(halved, cache) == ["wrong", "right", "carried"]

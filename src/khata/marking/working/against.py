@@ -3,17 +3,18 @@
 The conclusion is judged first, as an answer, because a harmless partial product can equal a mistake's value.
 """
 
+from collections.abc import Iterator
 from functools import partial
 
 from khata.graph import Value
 from khata.graph.printer import plain
 from khata.graph.spelling import literal
-from khata.marking.working.faults import Diagnosis, Fault
+from khata.marking.working.faults import MOST_BUILT, Diagnosis, Fault
 from khata.marking.working.findings import Finding
 from khata.marking.working.paths import Claimed
 from khata.marking.working.progress import Progress, Reached
 from khata.marking.working.reading import Reader
-from khata.marking.working.report import CONVENTION, RIGHT, WRONG, say, sentences
+from khata.marking.working.report import CARRIED, CONVENTION, RIGHT, WRONG, say, sentences
 from khata.sheet import Solution
 
 MOST_PINS = 60  # reruns spent on finding where a wrong rule with no name began
@@ -35,7 +36,7 @@ def compared(reader: Reader, solution: Solution, asked: str | None) -> tuple[lis
     slipped = min((reader.line_at(found.start) for found in reader.findings if found.verdict == WRONG), default=None)
     if slipped and first.line >= slipped:  # after a slip in the arithmetic, a wrong value says nothing of the method
         return [], None
-    return [_told(fault, first, solution)], None
+    return [_told(fault, first, solution), *_carried(first, progress)], None
 
 
 def _arrival(reached: Reached, solution: Solution) -> Finding:
@@ -52,6 +53,16 @@ def _told(fault: Fault, first: Claimed, solution: Solution) -> Finding:
     message = sentences(opening, *map(solution.calculation.mistake, fault.mistakes))
     truth = say("result-is", result=about, value=f"{plain(literal(step.node.value))} {step.unit or ''}".strip())
     return Finding(WRONG, tree.start, tree.end, message, "method", truth, next(iter(fault.mistakes), None))
+
+
+def _carried(first: Claimed, progress: Progress) -> Iterator[Finding]:
+    """Later values that are worked from the wrong one. A lone digit met again is no sign of that."""
+    wrong = [first]
+    for claimed in progress.worked[progress.worked.index(first) + 1 :]:
+        sources = (each for each in wrong[-MOST_BUILT:] if each.is_telling)
+        if any(map(claimed.builds_on, sources)) and not progress.truth.passes(claimed):
+            wrong.append(claimed)
+            yield Finding(CARRIED, claimed.amount.tree.start, claimed.amount.tree.end)
 
 
 def _departure(fault: Fault, diagnosis: Diagnosis) -> Claimed:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from khata.locale import Unit
 from khata.marking.alternatives import Alternatives, Outcome
 from khata.marking.judge import judge
 from khata.marking.working.amounts import MOST_ENTRIES, Amount
@@ -13,6 +14,7 @@ from khata.marking.working.reading import Reader
 from khata.marking.working.threads import Stated
 from khata.notation import vocabulary as words
 from khata.notation.answers import LARGEST_ANSWER
+from khata.notation.measures import DIMENSIONS, PURE
 from khata.notation.parser import PRODUCT
 from khata.sheet import Solution
 from khata.sheet.sheet import Step
@@ -44,6 +46,7 @@ class Progress:
         self.values = [
             claimed for claimed in before or every if self.names(claimed) or not self.truth.is_given(claimed)
         ]
+        self.values = [claimed for claimed in self.values if not self._is_namesake(claimed)]
         self.worked = [claimed for claimed in self.values if self._is_put_forward(claimed)]
         self._ways: dict[str, Alternatives] = {}
 
@@ -54,6 +57,18 @@ class Progress:
 
     def names(self, claimed: Claimed) -> list[Step]:
         return self.truth.named_by(claimed, loosely=True)
+
+    def _is_namesake(self, claimed: Claimed) -> bool:
+        """Whether a bare count only shares a size's name: "K and V" heads their weights as well as their cache."""
+        named = self.truth.named_by(claimed)
+        if not named or claimed.amount.measures or claimed.concludes or any(map(claimed.is_step, named)):
+            return False
+        dimension, later = (
+            DIMENSIONS.get(named[-1].unit or Unit.FRACTION),
+            self.values[self.values.index(claimed) + 1 :],
+        )
+        is_measured_later = dimension not in (None, PURE) and any(each.amount.dimension == dimension for each in later)
+        return is_measured_later and not any(each.builds_on(claimed) for each in later)
 
     def _is_put_forward(self, claimed: Claimed) -> bool:
         """Whether a value is worked out or announced, and is not merely a number in a sentence."""
