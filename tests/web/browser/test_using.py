@@ -23,6 +23,7 @@ def test_reading_needs_no_python_until_an_answer_is_marked(page):
     page.context.on("request", lambda request: asked.append(request.url))
     page.goto("")
     page.get_by_role("link", name="The perceptron rule").click()
+    page.wait_for_url("**/#problem-2.1")  # until it has loaded, the page may still move the focus there
     page.locator(".term").first.focus()
     expect(page.locator(".meaning").first).to_be_visible()
     page.keyboard.press("Escape")
@@ -54,6 +55,7 @@ def test_solving_sharing_and_copying(page):
     expect(page.locator('a[href="conv/"]')).to_be_hidden()
     page.get_by_role("searchbox").fill("compute")
     page.locator('a[href="training-compute/"]').click()
+    page.wait_for_url("**/training-compute/")
     page.fill("[name=params]", "many")
     page.keyboard.press("Enter")
     expect(page.locator("#input-params-error")).to_be_visible()

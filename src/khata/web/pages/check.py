@@ -1,5 +1,7 @@
 """Check: a pasted working, marked line by line, on its own or against a problem."""
 
+from typing import Any
+
 import khata
 from khata.locale import InputError
 from khata.topics import find
@@ -24,7 +26,7 @@ def check(request: Request) -> Response:
             report = khata.check(working, solution, asked=asked, reveal=action == "reveal")
         except InputError as refused:
             error = refused.text(request.lang)
-    shown = {"form": form, "working": working, "asked": asked, "report": report, "error": error}
+    shown: dict[str, Any] = {"form": form, "working": working, "asked": asked, "report": report, "error": error}
     shown |= {"action": action, "is_choosing": is_new or (request.method == "POST" and not action)}
     status = 400 if error or (form and form.errors) else 200
     title, topics = say.under("check")("title"), by_topic(request.lang)

@@ -48,7 +48,7 @@ function offerUpdates(registration) {
   registration.update().catch(() => {}); // with no network, there is nothing newer to have
 }
 
-if (workers) {
+async function offerSaving() {
   const registration = await workers.getRegistration(root).catch(() => undefined);
   const isSaved = registration?.scope === root.href && registration.active;
   if (isSaved) offerUpdates(registration);
@@ -58,3 +58,5 @@ if (workers) {
     if (isSaved) showSaved(button);
   });
 }
+
+if (workers) offerSaving(); // not awaited, or the page's other scripts would wait too
