@@ -48,6 +48,8 @@ def formula(rng, names=(), depth=3):
     """Something that parses, so that it reaches the arithmetic."""
     if not depth or rng.random() < 0.2:
         return rng.choice(names or NUMBERS[:12]) if rng.random() < 0.75 else rng.choice(NUMBERS)
+    if depth == 3 and rng.random() < 0.01:  # long enough to exhaust any recursion
+        return formula(rng, names, 1) + f" {rng.choice('+-*/%')} {formula(rng, names, 0)}" * 1200
     a, b = formula(rng, names, depth - 1), formula(rng, names, depth - 1)
     function, sign = rng.choice(FUNCTIONS), rng.choice("+-*/^@·%⊗+-*")
     infix = f"{a} {sign} {b}"

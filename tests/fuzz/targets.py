@@ -107,7 +107,7 @@ def _holds_nan(given, depth=8):
     if isinstance(given, dict | list | tuple):
         items = given.items() if isinstance(given, dict) else given
         return depth and any(_holds_nan(item, depth - 1) for item in items)
-    return re.search("nan|inf", quoted(given, 10**6), re.IGNORECASE)
+    return re.search("nan|inf", re.sub(r"\W", "", quoted(given, 10**6)), re.IGNORECASE)
 
 
 def _shown(thing, style, given):

@@ -158,3 +158,9 @@ def test_answers_must_name_results(cache, answers):
 def test_a_result_near_the_largest_float_can_be_tried_in_small_units():
     solution = khata.solve("gpu-time", throughput=1e-300, tokens=39_000_000)
     assert {khata.mark(solution, {name: "0.123"}).verdict for name in solution} == {"wrong"}
+
+
+def test_an_answer_with_a_vanishing_last_digit_is_wrong():
+    solution = khata.solve("tf-idf", counts=[[4, 5]], documents=2000, df=[50, 200])
+    with np.errstate(all="raise", under="ignore"):
+        assert khata.mark(solution, {"weights": "14.755517816455745, 11.51292541e-300"}).verdict == "wrong"

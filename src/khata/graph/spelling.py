@@ -16,6 +16,7 @@ from khata.locale.numbers import DIGITS, figures, grouped
 MOST_ENTRIES = 12  # in a vector, before it is cut short
 MOST_SIDE = 8  # rows or columns of a matrix, likewise
 MOST_OPERANDS = 64  # entries that may take part in a product spelled out
+MOST_DEPTH = 60  # operations within one another, likewise
 
 _REDUCTIONS = {"Σ": "sum", "Π": "prod"}
 _PRODUCTS = {sign: write.infix(sign, Binding.PRODUCT, associative=True) for sign in ("·", "×", " ⊙ ")}
@@ -168,12 +169,12 @@ def _subscript(where: Any) -> str:
     return f"[{', '.join(map(part, where if isinstance(where, tuple) else (where,)))}]"
 
 
-def spelled(node: Node) -> Any:
+def spelled(node: Node, depth: int = 0) -> Any:
     """The node as an array of scalar nodes, one for each entry, so that sums and products show every term.
 
     None if it is too large for that, or if an operation in it has no such form.
     """
-    if np.size(node.value) > MOST_OPERANDS:
+    if np.size(node.value) > MOST_OPERANDS or depth > MOST_DEPTH:
         return None
     if isinstance(node, Named) and node.spare_digits:
         return _boxed(node)
@@ -183,7 +184,7 @@ def spelled(node: Node) -> Any:
     op, operands = node.op, node.inputs[: node.op.operands]
     if not op.local and not op.spell:
         return None if node.ndim else _boxed(node)
-    arrays = [spelled(source) for source in operands]
+    arrays = [spelled(source, depth + 1) for source in operands]
     if any(array is None for array in arrays):
         return None
     settings = [source.value for source in node.inputs[len(operands) :]]

@@ -53,5 +53,5 @@ def _rounding_error(value: Value, place: float, digits: int) -> Value:
 
 def _half(size: Value, unit: Value) -> Value:
     """Half a unit, or nothing where the value ends at that unit anyway."""
-    units = size / unit
+    units = size / np.maximum(unit, size * 1e-20)  # a float has no finer digits
     return np.where(np.abs(units - np.round(units)) < 1e-9, 0.0, unit / 2)

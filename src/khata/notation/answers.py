@@ -22,7 +22,7 @@ from khata.notation.numerals import RAISED_POINT, plainly, with_parts_joined
 from khata.notation.parser import MEASURED, NEGATIVE, POWER, PRODUCT, Tree, parse, ungrouped
 from khata.notation.statements import Statement, statements
 from khata.notation.tokens import NUMBER, Commas, Token, tokenize
-from khata.notation.values import listed, nested
+from khata.notation.values import MOST_WORKED_OUT, listed, nested
 from khata.notation.vocabulary import ROUGHLY, word_key
 
 LARGEST_ANSWER = 1e280  # so that it can still be tried in every unit
@@ -163,7 +163,7 @@ def _flatten(entries: Any, flat: list[Tree]) -> tuple[int, ...]:
 
 class _Entries(Builder):
     def __init__(self, expected: Unit | None, rough: bool) -> None:
-        super().__init__(expected)
+        super().__init__(expected, MOST_WORKED_OUT)
         self.rough, self.evaluated = rough, False
 
     def measure(self, tree: Tree) -> Measure:

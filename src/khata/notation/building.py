@@ -2,9 +2,10 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import zip_longest
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from khata.notation.tokens import NAME, NUMBER
 
 MOST_DIGITS = 100
 MOST_EXPONENT = 300
-MOST_ENTRIES = 1_000_000
+MOST_ENTRIES = 1_000_000  # in all the arrays that one text works out
 LARGEST = 1e305
 
 
@@ -42,7 +43,9 @@ OPERATORS: dict[str, Callable[[Node, Node], Node]] = {
 
 def digits_of(number: Tree) -> Decimal:
     """A number's digits as written, so that its exponent tells how precise it claims to be."""
-    if len(number.text) > MOST_DIGITS or len(number.text.lower().partition("e")[2]) > 5:
+    if len(number.text) > MOST_DIGITS:
+        raise Unreadable("many-digits", number.start, most=MOST_DIGITS)
+    if len(number.text.lower().partition("e")[2]) > 5:
         raise Unreadable("too-large", number.start)
     written = Decimal(number.text)
     if abs(written.adjusted()) > MOST_EXPONENT:
@@ -61,8 +64,16 @@ def scaled(written: Decimal, scale: Real = 1) -> int | float:
 class Builder:
     """`build` calls the method named after a tree's kind. Run it within `graph.strict()`."""
 
-    def __init__(self, expected: Unit | None = None) -> None:
-        self.expected = expected
+    most_entries, entries_made = MOST_ENTRIES, 0
+
+    def __init__(self, expected: Unit | None = None, most_entries: int = MOST_ENTRIES) -> None:
+        self.expected, self.most_entries = expected, most_entries
+
+    def make_room(self, entries: int) -> None:
+        """Arrays are counted before they are made: two short vectors can have a vast product."""
+        self.entries_made += entries
+        if self.entries_made > self.most_entries:
+            raise Unreadable("too-many", most=self.most_entries)
 
     def build(self, tree: Tree) -> Node:
         try:
@@ -94,7 +105,10 @@ class Builder:
     def sum(self, tree: Tree) -> Node:
         node = self.build(tree.parts[0])
         for sign, part in zip(tree.text, tree.parts[1:], strict=True):
-            node = _bounded(self.combined(sign, node, self.build(part)), tree)
+            other = self.build(part)
+            if type(node.value) is np.ndarray or type(other.value) is np.ndarray:
+                self.make_room(_cost(sign, [node, other]))
+            node = _bounded(self.combined(sign, node, other), tree)
         return node
 
     product = sum
@@ -113,13 +127,16 @@ class Builder:
         node = self.build(base)
         if ungrouped(exponent).text == "T" and not self.knows("T"):
             return node.T
-        return node ** self.build(exponent)
+        raised_to = self.build(exponent)
+        self.make_room(_cost("^", [node, raised_to]))
+        return node**raised_to
 
     def call(self, tree: Tree) -> Node:
         function = function_named(tree.text)
         if function is None:
             raise Unreadable("unknown-function", tree.start, did_you_mean(tree.text, FUNCTIONS), name=quoted(tree.text))
         operands = [self.build(part) for part in tree.parts]
+        self.make_room(_cost(tree.text.lower(), operands) * max(len(operands) - 1, 1))
         try:
             return function(*operands)
         except TypeError:
@@ -149,6 +166,7 @@ class Builder:
             raise Undefined(
                 ops.stack, nodes[:1] + tuple(n for n in nodes if n.shape != nodes[0].shape)[:1], ValueError()
             )
+        self.make_room(_cost("", nodes[:1]) * len(nodes))
         return ops.stack(*nodes)
 
     def index(self, tree: Tree) -> Node:
@@ -175,10 +193,22 @@ class Builder:
         return found
 
 
+def _cost(operation: str, operands: Sequence[Node]) -> int:
+    """The entries of the array that an operation makes, or 0 for a number. A hundred multiplications count as one."""
+    shapes = [node.shape for node in operands if node.ndim]
+    if operation in ("⊗", "outer"):
+        return math.prod(map(math.prod, shapes))
+    if operation in ("@", "·", BESIDE, "dot", "matmul") and len(shapes) == 2:
+        inner = shapes[0][-1]
+        multiplications = math.prod(map(math.prod, shapes)) // inner
+        return multiplications // min(inner, 100)
+    return math.prod(map(max, zip_longest(*map(reversed, shapes), fillvalue=1))) if shapes else 0
+
+
 def _bounded(node: Node, tree: Tree) -> Node:
     value = node.value
     if type(value) is np.ndarray:
-        value = np.abs(value).max(initial=0) if value.size <= MOST_ENTRIES else math.inf
+        value = np.abs(value).max(initial=0)
     if not -LARGEST < value < LARGEST:
         raise Unreadable("too-large", tree.start)
     return node

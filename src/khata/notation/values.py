@@ -13,6 +13,7 @@ from khata.notation.phrasing import TIMES_SIGNS, with_powers_of_ten, with_separa
 from khata.notation.tokens import CLOSERS, NAME, NUMBER, OPENERS, Commas, Token, tokenize
 
 MOST_NESTING = 3
+MOST_WORKED_OUT = 100_000  # entries, in the arrays that arithmetic within a value makes
 
 
 def phrased(tokens: list[Token]) -> list[Token]:
@@ -43,7 +44,7 @@ def read_number(text: str, unit: Unit | None = None) -> int | float:
         tree = parse(with_parts_joined(phrased(tokenize(text))))
         if tree.kind == LIST and len(tree.parts) == 2:
             tree = parse(phrased(tokenize(text, Commas.DECIMAL)))
-        number = _numbers(nested(tree), Builder(unit))
+        number = _numbers(nested(tree), Builder(unit, MOST_WORKED_OUT))
         while isinstance(number, list) and len(number) == 1:
             number = number[0]
         if isinstance(number, list):
@@ -74,8 +75,7 @@ def read_array(text: str, unit: Unit | None = None, *, shape: bool = False, rows
         for token in phrased(tokens):
             blocks.append([]) if token.kind == "|" else blocks[-1].append(token)
         trees = [nested(listed(block), shape=shape, rows=rows or len(blocks) > 1) for block in blocks]
-        with strict():
-            arrays = [_numbers(tree, Builder(unit)) for tree in trees]
+        arrays = _numbers(trees, Builder(unit, MOST_WORKED_OUT))
         depth = max(map(_depth, arrays))
         array = arrays[0] if len(arrays) == 1 else [_deepened(each, max(depth, 1)) for each in arrays]
         if _depth(array) > MOST_NESTING:

@@ -31,6 +31,7 @@ MOST_OPERATIONS = 3000
 MOST_ENTRIES = 1_000_000  # over all the operations
 MOST_PATHS = 16  # that are listed one by one; their number can grow exponentially
 LONGEST_PATH = 12
+LONGEST_CONSTANT = 100  # numbers and signs
 MOST_WAYS = 16  # of keeping one path, since marking works the problem again for each
 
 
@@ -58,11 +59,16 @@ class Chain:
     def record(self, name: str, formula: Node) -> Named:
         """Write an assignment one operation a line. Parts that are only numbers, such as 1/2, stay as they are."""
         written: dict[Node, Node] = {}
+        lengths: dict[Node, int] = {}
         for node in _operations(formula):
             operands = [written.get(source, source) for source in node.inputs]
             if node.op and any(operand in self.uses for operand in operands):
                 work = self.s.ln(*operands) if node.op is log else node.op(*operands)
                 written[node] = work if node is formula else self._unnamed(work)
+            elif node.op:  # arithmetic on constants is printed as typed, unless it is too long to read
+                lengths[node] = 1 + sum(lengths.get(source, 1) for source in node.inputs)
+                if lengths[node] > LONGEST_CONSTANT or any(source in written for source in node.inputs):
+                    written[node] = Node(node.value)
         work = same(formula) if formula in self.uses else written.get(formula, formula)
         return self._joined(self.s.result(name, work, title="forward"), work)
 
@@ -172,10 +178,13 @@ def _as_node(given: object) -> Node:
 
 def _operations(formula: Node) -> list[Node]:
     """The operations of one assignment, each after its operands."""
-    found = [] if isinstance(formula, Named) else [formula]
-    for node in found:
-        found += [source for source in node.inputs if source.op and not isinstance(source, Named)]
-    return sorted(set(found), key=lambda node: node.serial)
+    found: set[Node] = set()
+    waiting = [formula]
+    while waiting:
+        if (node := waiting.pop()) not in found and node.op and not isinstance(node, Named):
+            found.add(node)
+            waiting += node.inputs
+    return sorted(found, key=lambda node: node.serial)
 
 
 def _gathered(share: Node, shape: tuple[int, ...]) -> Node:

@@ -17,7 +17,7 @@ from khata.topics.backprop.slopes import check_slope
 MOST_CHECKED = 2  # inputs, since each check works the whole graph again
 MOST_NAMED = 12  # values, in a refusal
 
-_FAULTS_OF_VALUES = ("undefined", "zero-division", "too-large", "shapes")
+_FAULTS_OF_VALUES = ("undefined", "zero-division", "too-large", "too-many", "shapes")
 _VALUE = number("", SCALAR | VECTOR | MATRIX, entries=10_000)
 
 _PROGRAMS = {

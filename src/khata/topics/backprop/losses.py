@@ -19,6 +19,7 @@ from khata.graph import (
     where,
 )
 from khata.locale import Unit
+from khata.locale.words import unit_name
 from khata.sheet import MATRIX, VECTOR, Draw, Inputs, Sheet, calculation, choice, convention, number
 from khata.topics.backprop.distributions import distribution
 from khata.topics.backprop.slopes import check_slope
@@ -139,4 +140,4 @@ def entropy(
     gaps = q * (model_logs - logs) if swapped else p * (logs - model_logs)
     kl = s.result("kl", s.trap(total(gaps), entropy_not_subtracted=cross), "KL", unit, aka="D_KL, divergence")
     s.check("parts", lambda: equal(h + kl, cross))
-    s.meaning("extra", kl=kl, unit=unit.value)
+    s.meaning("extra", kl=kl, unit=unit_name(unit.value, kl.value))

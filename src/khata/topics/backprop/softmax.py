@@ -105,6 +105,7 @@ def softmax_loss(
     gradient = s.result("grad", gradient, "∂L/∂z", aka="gradient, dz")
     s.check("sums-to-one", lambda: equal(total(p[0] if rows else p), 1))
     s.check("sums-to-zero", lambda: equal(total(gradient), 0))
-    s.meaning("batch" if rows else "smoothed" if smoothing else "one", p=float(np.mean(right.value)))
+    if classes > 1:  # with one class there is nothing for a step to raise
+        s.meaning("batch" if rows else "smoothed" if smoothing else "one", p=float(np.mean(right.value)))
     s.picture("bars", values=p[0] if rows else p, marked=np.ravel(target.value)[0])
     s.ask("probs", "grad", "loss")

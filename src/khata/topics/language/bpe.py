@@ -9,8 +9,10 @@ from typing import Any
 from khata.graph import Node, Operation, as_value, equal, procedure, total
 from khata.locale import InputError, Message, Words, quoted
 from khata.sheet import Draw, Inputs, Kind, Sheet, calculation, count, text
+from khata.sheet.kinds import say
 
 MOST_LETTERS = 2000  # in all the words together
+MOST_MERGES = 200  # that are made, since each is a step that shows all the words
 RIVALS = 5  # pairs shown in each tally
 
 Pieces = dict[str, list[str]]
@@ -139,7 +141,8 @@ def bpe(
     start = pieces = letters(words, *marker)
     pairs: list[Node] = []
     while len(pairs) < merges.value and any(parts[1:] for parts in pieces.value.values()):
-        n = len(pairs) + 1
+        if (n := len(pairs) + 1) > MOST_MERGES:
+            raise InputError(say("too-large", name="merges", most=MOST_MERGES))
         pieces = s.step(f"corpus_{n - 1}", pieces, f"C_{n - 1}", title="corpus")
         found = tally(pieces, weights)
         rivals = [[" + ".join(pair), sum(shares)] for pair, shares in list(found.value.items())[:RIVALS]]
