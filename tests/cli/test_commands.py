@@ -8,6 +8,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import click
 import pytest
@@ -168,7 +169,9 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly():
     with subprocess.Popen([*KHATA, "list"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as piped:
         piped.stdout.close()
         assert piped.stderr.read() == b""
-    with subprocess.Popen([*KHATA, "check", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as waiting:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits ignoring it
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*KHATA, "check", "-"], **pipes, preexec_fn=heed_ctrl_c) as waiting:
         waiting.stdin.write(b"1 + 1 = 2\n" * 20_000)  # more than a pipe holds, so it is reading by now
         waiting.stdin.flush()
         waiting.send_signal(signal.SIGINT)

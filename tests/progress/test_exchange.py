@@ -83,7 +83,7 @@ def test_a_bad_field_is_named(tried, lang, field, value):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "not whole JSON"),
+        (b"", "not valid JSON"),
         (STORED.read_bytes()[:-40], "line 4"),
         (b"\xff\x00\xfe\x81", "not"),
         (b"[" * 100_000, "not a khata progress file"),

@@ -67,7 +67,8 @@ from starlette.testclient import TestClient
 from khata.web.server import application
 
 client = TestClient(application(), base_url="http://127.0.0.1")
-print(client.post("/api/solve", json={"calculation": "run-length", "inputs": {"batches": 40, "epochs": 3}}).json()["results"])
+problem = {"calculation": "run-length", "inputs": {"batches": 40, "epochs": 3}}
+print(client.post("/api/solve", json=problem).json()["results"])
 print(client.get("/bn/solve/run-length/?batches=40&epochs=3").raise_for_status().text)
 """
     results, page = with_course("-c", script).split("\n", 1)
