@@ -46,4 +46,4 @@ def lora(
         s.result("scaling", s.trap(alpha / rank, scaling_inverted=lambda: rank / alpha), "s", aka="scale")
     s.check("by-sides", lambda: equal(rank / d_out + rank / d_in, fraction))
     s.meaning("saves" if fraction < 1 else "no-saving", params=params, fraction=fraction)
-    s.ask("scaling", *(("fraction",) if layers > 1 else ()), "params")
+    s.ask("scaling", "params")

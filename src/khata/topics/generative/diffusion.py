@@ -79,7 +79,7 @@ def diffusion(
     s.check("by-logs", lambda: equal(exp(total(log(alphas))), last))
     s.meaning("fades", last=last, balance=balance)
     s.picture("curve", values=snr, first=1, marked=balance.value - 1, log=bool(snr.value.min() > 0))
-    s.ask(*(("balance_step",) if len(betas) > 12 else ("snr", "alpha_bar")), "x_t")
+    s.ask(*(("balance_step",) if len(betas) > 12 else ("alpha_bar", "snr")), "x_t")
 
 
 def _predicted_clean(s: Sheet, x_t: Node, noise: Node, alpha_bar: Node) -> Node:

@@ -108,9 +108,9 @@ _FAMILIES = (
     "play player played lay layer replay",
     "sing ring sin king singer rings",
     "read reader real lead leader dread",
-    "কলম কলা কল কলস সকল নকল",
-    "বই বইটি বল বলটি বলা বলাই",
-    "মন মনে বন বনে মনের বনের",
+    "pen open pens opens spend opened",
+    "ban band bank banks bands urban",
+    "ten tent tents sent often tenth",
 )
 
 

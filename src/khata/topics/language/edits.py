@@ -30,8 +30,8 @@ _LOOKALIKES = (
     "train rains grain tiara brain ratio",
     "plane lanes panel plant learn planet",
     "heart earth hearth tears there heat",
-    "কলম কমল মলম কলমি কমলা সকল",
-    "বাতাস বাতাসা তামাশা আকাশ হতাশ বাসা",
+    "share shore horse spare phrase sharp",
+    "cloud could clown crowd loud coral",
 )
 
 only = Operation("only", lambda counts: counts.item(), None, "{0}[0]")

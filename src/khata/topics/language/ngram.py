@@ -8,8 +8,8 @@ Gram = tuple[str, ...]
 _PARTS = (
     (("I", "we", "you"), ("like", "drink", "make"), ("tea", "milk", "juice")),
     (("cats", "dogs", "birds"), ("see", "chase", "hear"), ("mice", "frogs", "bees")),
-    (("আমি", "আমরা"), ("বই", "চিঠি", "গল্প"), ("পড়ি", "লিখি", "পাঠাই")),
-    (("সে", "মা", "দাদা"), ("মাছ", "চাল", "আম"), ("কেনে", "আনে", "বেচে")),
+    (("they", "we"), ("read", "write", "send"), ("books", "notes", "poems")),
+    (("cooks", "kids", "guests"), ("buy", "bring", "want"), ("fish", "rice", "limes")),
 )
 
 

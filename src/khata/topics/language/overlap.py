@@ -34,18 +34,18 @@ SENTENCES = (
     "the train to the port runs late today",
     "we read the poem in the morning class",
     "rain fell on the tin roof all night",
-    "আজ সকালে নদীর ঘাটে অনেক নৌকা ভিড়েছে",
-    "ছোট ছেলেটি রোজ বিকেলে মাঠে বল খেলে",
-    "বাজারে এখন নতুন আলু বেশ সস্তায় মিলছে",
-    "আমরা কাল রাতে ছাদে বসে গল্প করেছি",
+    "many boats came to the river market today",
+    "the small boy plays in the field daily",
+    "new potatoes sell at a very low price",
+    "we sat on the roof and told stories",
 )
 _WORD_FORMS = (
     "play plays played player playing replay",
     "teach teacher teaches teaching reteach",
     "train trains trained trainer retrain",
-    "দোকান দোকানে দোকানের দোকানটি দোকানদার",
-    "বাগান বাগানে বাগানের বাগানটি বাগানগুলো",
-    "কলম কলমে কলমের কলমটি কলমগুলো",
+    "paint paints painted painter repaint",
+    "build builds builder building rebuild",
+    "load loads loaded loader loading unload",
 )
 
 split = Operation("split", str.split, None, "{0}.split()")
@@ -145,7 +145,7 @@ def _near_miss(draw: Draw) -> Inputs:
     forms = draw.shuffled(draw.pick(*_WORD_FORMS).split())
     candidate, reference = forms[0], next(form for form in forms if len(form) != len(forms[0]))
     if draw.hard:
-        opening = draw.pick("to", "we", "I") if candidate.isascii() else draw.pick("এই", "ওই", "সব")
+        opening = draw.pick("to", "we", "I")
         pair = {"candidate": f"{opening} {candidate}", "reference": f"{opening} {reference}"}
         return {**pair, "max_n": 3, "beta": draw.pick(2, 3)}
     return {"candidate": candidate, "reference": reference, "max_n": draw.by_level(2, 3, 3)}
