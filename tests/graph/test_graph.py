@@ -26,11 +26,11 @@ S, V, M = (), (3,), (2, 3)
 # Shapes stand for random operands; a list holds a setting. An entry-by-entry operation is tried on every mix.
 OPERANDS = {
     "matmul": [(V, V), (M, V), ((2,), M), (M, (3, 2))],
-    "outer": [(V, (2,))],
+    "outer": [(V, (2,)), (M, V), (V, S)],
     "softmax": [(V,), (M,)],
     "norm": [(V,), (M,)],
-    "cumprod": [(V,)],
-    "cumsum": [(V,)],
+    "cumprod": [(S,), (V,), (M,)],
+    "cumsum": [(S,), (V,), (M,)],
     "ranked": [(V,)],
     "equal": [(V, V)],
     "one_hot": [([1], [3])],

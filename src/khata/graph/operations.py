@@ -138,12 +138,12 @@ where = _each("where", _tidied(np.where), write.call("where"), "np.where({all})"
 matmul = _row("matmul", paper.matmul, write.infix("·", Binding.PRODUCT), "{0} @ {1}",
               pull=(pulls.matmul_left, pulls.matmul_right), spell=np.matmul)
 outer = _row("outer", np.outer, write.infix(" ⊗ ", Binding.PRODUCT), "np.outer({all})",
-             pull=(lambda g, a, b, y: g @ b, lambda g, a, b, y: a @ g), spell=np.outer)
+             pull=(pulls.outer_left, pulls.outer_right), spell=np.outer)
 softmax = _row("softmax", _softmax, write.call("softmax"), "np.exp({0} - np.logaddexp.reduce({0}, -1, keepdims=True))",
                pull=(pulls.softmax,))
 cumprod = _row("cumprod", np.cumprod, write.call("cumprod"), "np.cumprod({0})", pull=(pulls.cumprod,), spell=np.cumprod)
 cumsum: Operation = _row("cumsum", np.cumsum, write.call("cumsum"), "np.cumsum({0})",
-              pull=(lambda g, x, y: cumsum(g[::-1])[::-1],), spell=np.cumsum)
+              pull=(lambda g, x, y: pulls.unflattened(cumsum(g[::-1])[::-1], x),), spell=np.cumsum)
 one_hot = _row("one_hot", lambda at, size: np.equal.outer(at, np.arange(size)).astype(float), write.call("onehot"),
                "np.eye({1})[{0}]", operands=1)
 ranked = _row("ranked", paper.ranked, write.call("order"), "np.argsort(-{0}, kind='stable')")

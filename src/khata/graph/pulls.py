@@ -78,11 +78,28 @@ def product(g: Any, x: Any, *rest: Any) -> Any:
 
 
 def cumprod(g: Any, x: Any, _: Any) -> Any:
-    upstream, factors = _value(g), paper.real(_value(x))
+    upstream, factors = _value(g), np.ravel(paper.real(_value(x)))
     later = np.array(upstream, dtype=float)
     for i in range(len(factors) - 2, -1, -1):
         later[i] += later[i + 1] * factors[i + 1]
-    return later * np.cumprod([1.0, *factors[:-1]])
+    return unflattened(later * np.cumprod([1.0, *factors[:-1]]), x)
+
+
+def outer_left(g: Any, a: Any, b: Any, _: Any) -> Any:
+    return unflattened(g @ _flattened(b), a)
+
+
+def outer_right(g: Any, a: Any, b: Any, _: Any) -> Any:
+    return unflattened(_flattened(a) @ g, b)
+
+
+def _flattened(x: Any) -> Any:
+    """As in NumPy, an operation on vectors takes anything else as one long vector."""
+    return x if _ndim(x) == 1 else np.ravel(_value(x))
+
+
+def unflattened(g: Any, x: Any) -> Any:
+    return g if _ndim(x) == 1 else np.reshape(_value(g), np.shape(_value(x)))[()]
 
 
 def norm(g: Any, x: Any, y: Any) -> Any:
