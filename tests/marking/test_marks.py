@@ -164,3 +164,7 @@ def test_an_answer_with_a_vanishing_last_digit_is_wrong():
     solution = khata.solve("tf-idf", counts=[[4, 5]], documents=2000, df=[50, 200])
     with np.errstate(all="raise", under="ignore"):
         assert khata.mark(solution, {"weights": "14.755517816455745, 11.51292541e-300"}).verdict == "wrong"
+
+
+def test_an_answer_too_large_to_try_in_every_unit_is_unreadable(cache):
+    assert khata.mark(cache, {"bytes": "1e300"})["bytes"].verdict == "unreadable"

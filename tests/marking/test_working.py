@@ -134,3 +134,10 @@ def test_what_is_worked_from_a_wrong_formula_is_carried():
     cache = khata.solve("kv-cache", layers=16, d_model=1024, tokens=2048)
     halved = "per token 16 x 1024 x 2 = 32,768 bytes\n3 + 4 = 7\ntotal 32,768 x 2048 = 67,108,864 bytes"
     assert verdicts(halved, cache) == ["wrong", "right", "carried"]
+
+
+@pytest.mark.parametrize(
+    "text", ["x = 2^1000 = 1.1e-170", "2 × 16 × 1024 × 1e300 = 65,536 bytes", f"2⁵ ≈ 3{'2' * 70}", "cumprod(2.5) = 7"]
+)
+def test_a_value_wrong_by_any_margin_is_wrong(text):
+    assert verdicts(text, reveal=True) == ["wrong"]

@@ -4,7 +4,7 @@ from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
 
-from khata.locale.numbers import Real, decimal
+from khata.locale.numbers import Real, decimal, rounded
 from khata.marking.agreement import COARSE, SAFE_DIGITS, agrees, is_coarse, is_same, last_place, significant
 from khata.marking.alternatives import Outcome
 from khata.marking.slack import slack
@@ -68,7 +68,7 @@ class Digits:
         if not written and len(self.entries) > 1:
             return Decimal(0).scaleb(min(int(digits.as_tuple().exponent) for digits in (written, self.lead)))
         if last_place(written) == 1 and significant(short := written.normalize()) < significant(written) > SAFE_DIGITS:
-            return written.quantize(Decimal(1).scaleb(written.adjusted() + 1 - max(significant(short), SAFE_DIGITS)))
+            return rounded(written, max(significant(short), SAFE_DIGITS) - written.adjusted() - 1)
         return written
 
     def is_coarse(self, outcome: Outcome) -> bool:

@@ -177,14 +177,14 @@ class _Entries(Builder):
             sign, unit = (-sign, unit) if bare.kind == NEGATIVE else (sign, unit.then(self.measure(bare)))
             bare = ungrouped(bare.parts[0])
         written, value = None, node.value
+        if not np.all(abs(value) < LARGEST_ANSWER):
+            raise Unreadable("too-large", tree.start)
         if bare.kind == NUMBER:
             written = digits_of(bare).copy_negate() if sign < 0 and value else digits_of(bare)
         elif (fraction := _fraction(bare)) is not None:
             value = sign * fraction * unit.scale
         else:
             self.evaluated = True
-            if not np.all(abs(value) < LARGEST_ANSWER):
-                raise Unreadable("too-large", tree.start)
             if not unit.name:
                 unit = next(
                     (self.measure(part)._replace(scale=1, name="") for part in bare.walk() if part.kind == MEASURED),

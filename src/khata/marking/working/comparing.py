@@ -68,10 +68,11 @@ def _is_loosely(written: Written, value: float, left: Amount, right: Amount, set
         return abs(value) < (finest / 2 if finest < 1 else 0.05 if setting.rough else VANISHING)
     if last_place(digits) != 1:
         return False
-    short, gap = digits.normalize(), abs(value) - abs(int(digits))
-    if setting.rough and (agrees(short, value) or (digits % 5 == 0 and digits > 5 and abs(value - int(digits)) <= 2.5)):
+    short, whole = digits.normalize(), int(digits)
+    gap = abs(value) - abs(whole)
+    if setting.rough and (agrees(short, value) or (whole % 5 == 0 and whole > 5 and abs(value - whole) <= 2.5)):
         return True
-    if (setting.rough or written.scale != 1) and significant(digits) > 1 and 0 <= gap < 1 and value * int(digits) > 0:
+    if (setting.rough or written.scale != 1) and significant(digits) > 1 and 0 <= gap < 1 and value * whole > 0:
         return True
     if value % 1 and significant(short) < significant(digits) > 3:  # 1,016,000 for 1,016,524.8
         kept = max(significant(short), 3)

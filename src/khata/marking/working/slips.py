@@ -7,9 +7,11 @@ from khata.locale.numbers import Real, decimal, rounded
 from khata.marking.agreement import agrees, significant
 from khata.marking.working.amounts import Amount
 from khata.marking.working.comparing import Setting, fits
+from khata.notation.answers import LARGEST_ANSWER
 from khata.notation.parser import PRODUCT, SUM, Tree
 
 MOST_OPERANDS = 12  # beyond this, a slip in one sign is not searched for
+FARTHEST = 7  # powers of ten, between a number and one that it resembles
 
 _UNIT_RATIOS = (8, 60, *(1024**n for n in (1, 2)), *(1.024**n for n in (1, 2, 3, 4)), *(1000**n for n in (1, 2)))
 _INSTEAD = {"+": "-×", "-": "+", "×": "+/", "*": "+/", "·": "+/", " ": "+", "/": "×"}
@@ -24,7 +26,9 @@ class Likeness(NamedTuple):
 
 def likeness(written: Decimal, value: Real, has_unit: bool = False) -> Likeness | None:
     figures = significant(written.normalize())
-    if not written or not value:
+    if not written or not value or not -LARGEST_ANSWER < value < LARGEST_ANSWER:
+        return None
+    if abs(written.adjusted() - decimal(value).adjusted()) > FARTHEST:
         return None
     if agrees(-written, value):
         return Likeness("sign", figures >= 3)
