@@ -10,13 +10,11 @@ import json
 import os
 import random
 import re
-import subprocess
 import sys
 import time
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from timing import report, seconds
+from timing import report, seconds, served
 
 import khata
 from khata.web import assets, runtime, site
@@ -83,20 +81,15 @@ def main():
         asked = [Request("POST", f"api/{name}", body=body) for name, body in bodies if name == kind]
         report(f"/api/{kind}, the mean with no HTTP", seconds(lambda it=asked: [*map(respond, it)], 3) / len(asked))
 
-    command = [sys.executable, "-m", "khata", "serve", "--port", "0", "--no-browser", "--lang", "en"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            port = urlsplit(re.search(r"http://\S+", server.stdout.readline())[0]).port
-            asyncio.run(lesson(port, bodies, 200))  # while the workers start
-            before = processor_seconds(server)
-            waits, errors, taken = asyncio.run(lesson(port, bodies, RATE))
-            work = f"{LEARNERS} learners, {len(waits) / taken:.0f} a second, {errors} errors: p95"
-            report(work, waits[int(0.95 * len(waits))], target=f"under 100 ms at {RATE} a second")
-            if peaks := [int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in records(server, "status")]:
-                report("the server's processor time for a request", (processor_seconds(server) - before) / len(waits))
-                print(f"the largest worker: {max(peaks) * 1024 / 1e6:.0f} MB; target: under 150 MB")
-        finally:
-            server.terminate()
+    with served() as (server, port):
+        asyncio.run(lesson(port, bodies, 200))  # while the workers start
+        before = processor_seconds(server)
+        waits, errors, taken = asyncio.run(lesson(port, bodies, RATE))
+        work = f"{LEARNERS} learners, {len(waits) / taken:.0f} a second, {errors} errors: p95"
+        report(work, waits[int(0.95 * len(waits))], target=f"under 100 ms at {RATE} a second")
+        if peaks := [int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in records(server, "status")]:
+            report("the server's processor time for a request", (processor_seconds(server) - before) / len(waits))
+            print(f"the largest worker: {max(peaks) * 1024 / 1e6:.0f} MB; target: under 150 MB")
 
     chapters = [respond(Request("GET", f"{lang}/book/{n}/")).body for lang in ("en", "bn") for n in range(1, 11)]
     shared = sum(len(gzip.compress(content)) for content in assets.own_files().values())
