@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Everything needs only Python 3.11 or later: this keeps `.venv` up to date, then runs one task in it.
+"""Everything needs only Python 3.15 or later: this keeps `.venv` up to date, then runs one task in it.
 
 python3 dev.py run ARGUMENTS    khata itself, as in `run serve` or `run solve conv size=32 kernel=5`
 python3 dev.py test [ARGS]      the tests; arguments go to pytest
@@ -15,8 +15,8 @@ import sys
 import venv
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036
-    sys.exit("khata needs Python 3.11 or later.")
+if sys.version_info < (3, 15):
+    sys.exit("khata needs Python 3.15 or later.")
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"

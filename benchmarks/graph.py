@@ -74,7 +74,7 @@ def main():
     normal = np.random.default_rng(0).normal
     layers = [(normal(size=(m, n)) / m**0.5, normal(size=n)) for m, n in pairwise(SIZES)]
     problem = normal(size=(BATCH, SIZES[0])), normal(size=(BATCH, SIZES[-1])), layers
-    assert all(map(np.allclose, khata_network(*problem), numpy_network(*problem)))
+    assert all(map(np.allclose, khata_network(*problem), numpy_network(*problem), strict=True))
     ours, theirs = seconds(lambda: khata_network(*problem), 15), seconds(lambda: numpy_network(*problem), 15)
     report("784-256-128-10 network at batch 32, and back", ours, "NumPy by hand", theirs, "at least 0.67×")
 

@@ -24,7 +24,7 @@ def agree(got, want):
     if isinstance(want, dict):
         return got.keys() == want.keys() and all(agree(got[key], want[key]) for key in want)
     if isinstance(want, list):
-        return len(got) == len(want) and all(map(agree, got, want))
+        return len(got) == len(want) and all(map(agree, got, want, strict=True))
     if isinstance(want, float):
         return math.isclose(got, want, rel_tol=1e-7, abs_tol=1e-13 if want else 0)
     return got == want and type(got) is type(want)

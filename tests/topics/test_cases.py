@@ -13,7 +13,7 @@ def agrees(got, want):
     if isinstance(want, dict):
         return all(key in got and agrees(got[key], value) for key, value in want.items())
     if isinstance(want, list):
-        return isinstance(got, list) and len(got) == len(want) and all(map(agrees, got, want))
+        return isinstance(got, list) and len(got) == len(want) and all(map(agrees, got, want, strict=True))
     if isinstance(want, bool) or isinstance(got, bool | str):
         return got == want and type(got) is type(want)
     if isinstance(want, int):

@@ -4,6 +4,7 @@
 
     from khata.cli._shared import command, digits_option, format_option, inputs_argument, show
     from khata.locale import Words
+    lazy from khata.topics import solve   # lazily, because `khata --help` loads every command's file
 
 
     @command(Words("exam", ("cli",)))
@@ -13,9 +14,7 @@
     @format_option("text", "json")
     @digits_option
     def main(name: str, inputs: dict[str, str], minutes: int, format: str, digits: int) -> int | None:
-        import khata                      # import rooms late: `khata --help` loads every command's file
-
-        show(khata.solve(name, **inputs), format, digits=digits)
+        show(solve(name, **inputs), format, digits=digits)
 
 The table of words has `about` (one line), perhaps `more` (a paragraph) and `examples` (one a line), and a `[params]`
 table with the help of each argument and option, by its Python name. Every command gets `--lang` and `--help`;
@@ -32,6 +31,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+lazy from importlib.metadata import version
 
 import click
 
@@ -71,8 +71,6 @@ class _Khata(Group):
 
 def _version(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
     if asked and not ctx.resilient_parsing:
-        from importlib.metadata import version
-
         click.echo(f"khata {version('khata')}")
         ctx.exit()
 
@@ -108,7 +106,7 @@ def run(arguments: Sequence[str]) -> int:
     except OSError as error:
         known = say.under("files").has(type(error).__name__)
         warn(say.under("files")(type(error).__name__ if known else "other", path=error.filename or "", cause=error))
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return INTERRUPTED
     return BAD_INPUT
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+lazy from random import randrange
+lazy from shlex import join
 
 import click
 
-if TYPE_CHECKING:
-    from khata.practice import Question
+lazy from khata.practice import Question, chosen_questions, level_named
+lazy from khata.topics import calculations, topics
 
 COUNT, LEVEL = 8, "medium"
 
@@ -31,15 +33,11 @@ class Chosen(NamedTuple):
         """As `chosen_questions` and `fresh_exam` take them."""
         return self.subjects, self.count_given or COUNT, self.level_given or LEVEL, self.seed
 
-    def questions(self, copy: int = 0) -> list["Question"]:
-        from khata.practice import chosen_questions
-
+    def questions(self, copy: int = 0) -> list[Question]:
         return chosen_questions(*self.arguments, copy)
 
     def command_line(self) -> str:
         """The words that choose these questions again."""
-        from shlex import join
-
         subjects, count, level, seed = self.arguments
         return join([*subjects, "--count", str(count), "--level", level, "--seed", seed])
 
@@ -53,10 +51,6 @@ def choosing(function: Callable[..., int | None]) -> Callable[..., int | None]:
     @click.option("--seed", metavar="SEED")
     @wraps(function)
     def chosen(subjects: tuple[str, ...], count: int | None, level: str | None, seed: str | None, **rest: Any) -> Any:
-        from random import randrange
-
-        from khata.practice import level_named
-
         level = None if level is None else level_named(level)
         named = str(randrange(10**6)) if seed is None else re.sub(r"\d", lambda digit: str(int(digit[0])), seed)
         return function(chosen=Chosen(subjects, count, level, named, seed is not None), **rest)
@@ -65,7 +59,5 @@ def choosing(function: Callable[..., int | None]) -> Callable[..., int | None]:
 
 
 def _subjects(_: click.Context, __: click.Parameter, start: str) -> list[str]:
-    from khata.topics import calculations, topics
-
     names = [*topics(), *(calculation.name for calculation in calculations())]
     return [name for name in dict.fromkeys(names) if name.startswith(start)]

@@ -158,7 +158,7 @@ def stopping_gently(console: Console) -> Iterator[None]:
     try:
         with _on_any_ending(signal.default_int_handler):
             yield
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         click.echo(file=console.stream)  # the prompt's line was left unfinished
 
 

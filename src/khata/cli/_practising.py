@@ -74,7 +74,7 @@ class Sitting:
         if notice := self.log.record(response.attempt(hints=hints, source=self.source)):
             self.console.say(notice, tone="unsure")
 
-    def _afterwards(self, trying: "_Try", trap: Turn | None, is_last: bool) -> Turn | None:
+    def _afterwards(self, trying: _Try, trap: Turn | None, is_last: bool) -> Turn | None:
         console, offers = self.console, _say.under("offers")
         while True:
             onward = offers("trap") if trap else offers("finish" if is_last else "next")

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any, TextIO
+lazy from shutil import get_terminal_size
 
 import click
 
@@ -11,6 +12,8 @@ from khata.cli._help import Command, Group, say
 from khata.locale import InputError, Message, Words, quoted
 from khata.locale.numbers import DIGITS, MOST_DIGITS
 from khata.render import FORMATS, render
+lazy from khata.render.document import harmless
+lazy from khata.topics import calculations, find
 
 __all__ = ["say"]
 
@@ -52,15 +55,11 @@ def pairs(words: Iterable[str]) -> dict[str, str]:
 
 
 def _calculations(_: click.Context, __: click.Parameter, start: str) -> list[str]:
-    from khata.topics import calculations
-
     return [calculation.name for calculation in calculations() if calculation.name.startswith(start)]
 
 
 def _input_names(ctx: click.Context, _: click.Parameter, start: str) -> list[str]:
     """`key=` for each input not yet given, and after the `=`, its values if they are few."""
-    from khata.topics import find
-
     try:
         kinds = find(ctx.params.get("name") or "").kinds
     except InputError:
@@ -99,8 +98,6 @@ def terminal(stream: TextIO | None = None) -> dict[str, Any]:
     stream = stream or sys.stdout
     if not stream.isatty():
         return {"width": None, "colour": False}
-    from shutil import get_terminal_size
-
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return {"width": max(20, min(get_terminal_size().columns, WIDEST)), "colour": colour}
 
@@ -112,8 +109,6 @@ def show(thing: Any, format: str = "text", **options: Any) -> None:
 
 def tell(*messages: Message | None, stream: TextIO | None = None) -> None:
     """Print sentences as a paragraph. They are left unwrapped, since one may hold a command to paste."""
-    from khata.render.document import harmless
-
     click.echo(harmless(" ".join(message.text() for message in messages if message)), stream)
 
 

@@ -3,24 +3,21 @@
 import sys
 from collections.abc import Iterator, Sequence
 from time import monotonic
-from typing import TypeVar
+
+lazy from rich import progress
+lazy from rich.console import Console
 
 from khata.locale import Message
 
 PATIENCE = 0.5  # seconds
 
-T = TypeVar("T")
 
-
-def track(items: Sequence[T], doing: Message, /) -> Iterator[T]:
+def track[T](items: Sequence[T], doing: Message, /) -> Iterator[T]:
     start, done = monotonic(), 0
     while done < len(items) and (not sys.stderr.isatty() or monotonic() - start < PATIENCE):
         yield items[done]
         done += 1
     if done < len(items):
-        from rich import progress
-        from rich.console import Console
-
         yield from progress.track(
             items[done:], doing.text(), len(items), completed=done, console=Console(stderr=True), transient=True
         )

@@ -3,15 +3,13 @@
 import re
 import sys
 from shutil import get_terminal_size
-from typing import TYPE_CHECKING
 
 import click
 
 from khata.cli._shared import command, format_option, terminal
 from khata.locale import InputError, Message, Words, quoted
-
-if TYPE_CHECKING:
-    from khata.render.book import Printable
+lazy from khata.practice import book
+lazy from khata.render.book import Printable, printed
 
 _say = Words("book/common", ("cli",))
 _next = Words("book/common", ("next",))
@@ -22,8 +20,6 @@ _next = Words("book/common", ("next",))
 @click.option("-s", "--solution", "--solutions", "--reveal", "solution", is_flag=True)
 @format_option("text", "markdown", "python")
 def main(page: tuple[str, ...], solution: bool, format: str) -> None:
-    from khata.render.book import printed
-
     pages = _pages(" ".join(page).strip())
     if format == "python":
         click.echo(_code(pages))
@@ -38,9 +34,7 @@ def main(page: tuple[str, ...], solution: bool, format: str) -> None:
         click.echo(text)
 
 
-def _pages(typed: str) -> list["Printable"]:
-    from khata.practice import book
-
+def _pages(typed: str) -> list[Printable]:
     if not typed:
         return [book.contents()]
     if typed.lower() == "all":
@@ -60,9 +54,7 @@ def _pages(typed: str) -> list["Printable"]:
         raise
 
 
-def _code(pages: list["Printable"]) -> str:
-    from khata.practice import book
-
+def _code(pages: list[Printable]) -> str:
     match pages:
         case [book.Problem() as problem]:
             listings = [book.listing(problem)]
@@ -75,9 +67,7 @@ def _code(pages: list["Printable"]) -> str:
     return "\n\n\n".join(listing.source for listing in listings)
 
 
-def _what_next(page: "Printable", solved: bool) -> Message | None:
-    from khata.practice import book
-
+def _what_next(page: Printable, solved: bool) -> Message | None:
     match page:
         case book.Contents():
             return _next("read")

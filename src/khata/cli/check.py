@@ -5,6 +5,7 @@ import click
 from khata.cli._problem import STATUSES, model_option, problem
 from khata.cli._shared import command, format_option, inputs_argument, name_argument, say, show
 from khata.locale import InputError, quoted
+lazy import khata
 
 MOST_READ = 16_000_000  # characters: well past what `check` takes, so that an endless stream is refused too
 
@@ -22,8 +23,6 @@ _say = say.under("check")
 def main(
     file: str, name: str | None, inputs: dict[str, str], model: str | None, asked: str | None, reveal: bool, format: str
 ) -> int:
-    import khata
-
     solution = problem(name, inputs, model) if name or model or asked else None
     try:
         with click.open_file(file, encoding="utf-8-sig") as stream:

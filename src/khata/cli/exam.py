@@ -8,6 +8,13 @@ from khata.cli._choosing import Chosen, choosing
 from khata.cli._shared import command, format_option, show
 from khata.locale import Words
 from khata.locale.numbers import numerals
+lazy from khata.cli._clock import minutes_and_seconds
+lazy from khata.cli._console import Console, stopping_gently, undisturbed
+lazy from khata.cli._examining import Hall
+lazy from khata.practice.exams import book_exam, fresh_exam
+lazy from khata.practice.progress.log import Log
+lazy from khata.render.document import Verbatim
+lazy from khata.render.views import script as script_view
 
 MOST_MINUTES = 1440
 
@@ -20,14 +27,6 @@ _say = Words("exam")
 @click.option("--minutes", type=click.IntRange(1, MOST_MINUTES))
 @format_option()
 def main(chosen: Chosen, fresh: bool, minutes: int | None, format: str) -> None:
-    from khata.cli._clock import minutes_and_seconds
-    from khata.cli._console import Console, stopping_gently, undisturbed
-    from khata.cli._examining import Hall
-    from khata.practice.exams import book_exam, fresh_exam
-    from khata.practice.progress.log import Log
-    from khata.render.document import Verbatim
-    from khata.render.views import script as script_view
-
     exam = book_exam() if chosen.is_default and not fresh else fresh_exam(*chosen.arguments)
     minutes = minutes or exam.minutes
     console = Console(sys.stdout if format == "text" else sys.stderr)  # any other format is for a file or a program

@@ -13,6 +13,13 @@ from khata.cli._shared import group, tell
 from khata.cli._tracking import track
 from khata.export.files import refuse_existing, write
 from khata.locale import InputError, Words, language, quoted
+lazy from khata.export import extras, pdf
+lazy from khata.export.anki import deck
+lazy from khata.export.codes import tidied
+lazy from khata.export.exam import set_exam
+lazy from khata.export.manifest import read
+lazy from khata.export.moodle import bank
+lazy from khata.export.roster import read_roster
 
 _say = Words("export", ("cli",))
 _done = Words("export", ("done",))
@@ -48,10 +55,6 @@ def main() -> None: ...
 @_separate
 @_destination("exam", "FOLDER")
 def _pdf(chosen: Chosen, roster: Path | None, separate: bool, output: Path, force: bool, **options: Any) -> None:
-    from khata.export import extras, pdf
-    from khata.export.exam import set_exam
-    from khata.export.roster import read_roster
-
     extras.library("pdf")
     teacher = output / pdf.TEACHER
     kept = [teacher / name for name in ("manifest.json", "answers.csv", "answers.xlsx")]
@@ -74,10 +77,6 @@ def _pdf(chosen: Chosen, roster: Path | None, separate: bool, output: Path, forc
 def _reprint(
     ctx: click.Context, manifest: Path, codes: tuple[str, ...], separate: bool, output: Path, force: bool
 ) -> None:
-    from khata.export import pdf
-    from khata.export.codes import tidied
-    from khata.export.manifest import read
-
     exam = read(manifest.read_bytes(), str(manifest))
     papers = {paper.code: paper for paper in exam.papers}
     if unknown := [code for code in codes if tidied(code) not in papers]:
@@ -92,17 +91,14 @@ def _reprint(
 
 
 def _printed_in(folder: Path) -> list[Path]:
-    from khata.export.pdf import HAND_OUT, TEACHER
-
-    return [path for it in (HAND_OUT, TEACHER) for path in (folder / it).glob("*.pdf") if _PRINTED.fullmatch(path.name)]
+    found = (path for part in (pdf.HAND_OUT, pdf.TEACHER) for path in (folder / part).glob("*.pdf"))
+    return [path for path in found if _PRINTED.fullmatch(path.name)]
 
 
 def _write_exam(files: dict[str, bytes], folder: Path, force: bool) -> None:
     """Papers of an exam that has been replaced go too: nothing could mark them."""
-    from khata.export.pdf import TEACHER
-
     placed = {folder / path: content for path, content in files.items()}
-    write(placed, force, private=[path for path in placed if path.parent.name == TEACHER])
+    write(placed, force, private=[path for path in placed if path.parent.name == pdf.TEACHER])
     for stale in set(_printed_in(folder)) - placed.keys() if force else ():
         stale.unlink()
 
@@ -113,8 +109,6 @@ def _write_exam(files: dict[str, bytes], folder: Path, force: bool) -> None:
 @_title
 @_destination("khata-moodle.xml")
 def _moodle(chosen: Chosen, variants: int, title: str, output: Path, force: bool) -> None:
-    from khata.export.moodle import bank
-
     refuse_existing([output], force)
     xml, sizes = bank(*_choice(chosen), variants=variants, title=title, track=track)
     write({output: xml}, force, private=[output])
@@ -129,8 +123,6 @@ def _moodle(chosen: Chosen, variants: int, title: str, output: Path, force: bool
 @_title
 @_destination("khata.apkg")
 def _anki(chosen: Chosen, variants: int, title: str, output: Path, force: bool) -> None:
-    from khata.export.anki import deck
-
     refuse_existing([output], force)
     made = deck(*_choice(chosen), variants=variants, title=title, track=track)
     write({output: made.package}, force)
@@ -141,8 +133,6 @@ def _anki(chosen: Chosen, variants: int, title: str, output: Path, force: bool) 
 @click.option("--solutions/--no-solutions", default=True)
 @_destination("khata-book.pdf")
 def _book(solutions: bool, output: Path, force: bool) -> None:
-    from khata.export import pdf
-
     refuse_existing([output], force)
     write({output: pdf.book(solutions=solutions, track=track)}, force)
     tell(_done("file", path=output))
@@ -151,8 +141,6 @@ def _book(solutions: bool, output: Path, force: bool) -> None:
 @main.command("formulas", words=_say.under("formulas"))
 @_destination("khata-formulas.pdf")
 def _formulas(output: Path, force: bool) -> None:
-    from khata.export import pdf
-
     refuse_existing([output], force)
     write({output: pdf.formula_sheet()}, force)
     tell(_done("file", path=output))

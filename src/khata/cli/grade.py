@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+lazy import json
 
 import click
 
@@ -11,6 +12,9 @@ from khata.cli._shared import command, format_option, terminal, warn
 from khata.cli._tracking import track
 from khata.export.files import refuse_existing, write
 from khata.locale import InputError, Words, language
+lazy from khata.export.grading import grade, report
+lazy from khata.export.manifest import read
+lazy from khata.render.text import printed
 
 _say = Words("grading", ("cli",))
 _PATH = click.Path(path_type=Path, readable=False)
@@ -31,12 +35,6 @@ def _share(verdict: str, default: float | None = None) -> Callable[[Any], Any]:
 @click.option("--force", is_flag=True)
 @format_option("text", "json")
 def main(manifest: Path, answers: Path, output: Path | None, force: bool, format: str, **shares: float | None) -> None:
-    import json
-
-    from khata.export.grading import grade, report
-    from khata.export.manifest import read
-    from khata.render.text import printed
-
     exam, data, lang = read(manifest.read_bytes(), str(manifest)), answers.read_bytes(), language()
     output = output or answers.with_name(f"{answers.stem}-marks{'.xlsx' if _is_xlsx(answers) else '.csv'}")
     if output.exists() and (output.samefile(answers) or output.samefile(manifest)):

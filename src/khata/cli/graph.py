@@ -4,6 +4,8 @@ import click
 
 from khata.cli._shared import command, digits_option, format_option, pairs, say, show
 from khata.render import SOLUTION_FORMATS
+lazy from khata.render.pictures import drawings
+lazy from khata.topics import solve
 
 
 @command(say.under("graph"))
@@ -12,12 +14,8 @@ from khata.render import SOLUTION_FORMATS
 @format_option(*SOLUTION_FORMATS, "svg")
 @digits_option
 def main(formula: str, values: tuple[str, ...], format: str, digits: int) -> None:
-    from khata.topics import solve
-
     solution = solve("graph", program=formula, values=pairs(values) or None)
     if format == "svg":
-        from khata.render.pictures import drawings
-
         click.echo(drawings(solution)[0])
     else:
         show(solution, format, digits=digits)

@@ -3,11 +3,11 @@
 import click
 
 from khata.cli._shared import command, format_option, say, show
+lazy from khata.render.views.catalogue import Catalogue
+lazy from khata.topics import topics
 
 
 def _topics(_: click.Context, __: click.Parameter, start: str) -> list[str]:
-    from khata.topics import topics
-
     return [topic for topic in topics() if topic.startswith(start)]
 
 
@@ -15,6 +15,4 @@ def _topics(_: click.Context, __: click.Parameter, start: str) -> list[str]:
 @click.argument("topic", required=False, shell_complete=_topics)
 @format_option()
 def main(topic: str | None, format: str) -> None:
-    from khata.render.views.catalogue import Catalogue
-
     show(Catalogue(topic), format)

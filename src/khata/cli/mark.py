@@ -6,6 +6,7 @@ import click
 
 from khata.cli._problem import STATUSES, model_option, problem
 from khata.cli._shared import command, format_option, inputs_argument, name_argument, pairs, say, show
+lazy from khata.marking import mark
 
 _NAMED = re.compile(r"\s*[^\W\d][^\s=]*\s*=")  # an answer with no name is to the main result
 
@@ -17,8 +18,6 @@ _NAMED = re.compile(r"\s*[^\W\d][^\s=]*\s*=")  # an answer with no name is to th
 @model_option
 @format_option()
 def main(name: str | None, inputs: dict[str, str], answers: tuple[str, ...], model: str | None, format: str) -> int:
-    from khata.marking import mark
-
     solution = problem(name, inputs, model)
     named = [answer if _NAMED.match(answer) else f"{solution.asked[-1]}={answer}" for answer in answers]
     marks = mark(solution, pairs(named))

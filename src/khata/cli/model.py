@@ -7,6 +7,7 @@ import click
 from khata.cli._shared import command, digits_option, format_option, inputs_argument, show, tell
 from khata.locale import Words
 from khata.render import SOLUTION_FORMATS
+lazy from khata.models import MOST_BYTES, known_models, model
 
 say = Words("models", ("cli",))
 
@@ -17,8 +18,6 @@ say = Words("models", ("cli",))
 @format_option(*SOLUTION_FORMATS)
 @digits_option
 def main(source: str | None, inputs: dict[str, str], format: str, digits: int) -> None:
-    from khata.models import MOST_BYTES, known_models, model
-
     if source is None:
         tell(say("known"))
         click.echo("\n".join(f"  {name}" for name in known_models()))

@@ -7,6 +7,10 @@ import click
 from khata.cli._choosing import LEVEL, Chosen, choosing
 from khata.cli._shared import command
 from khata.locale import InputError, Words
+lazy from khata.cli._console import Console, stopping_gently
+lazy from khata.cli._practising import Sitting
+lazy from khata.practice import book, turns
+lazy from khata.render.views import recap
 
 _say = Words("practice")
 _SELF_TEST = ("quiz", "self-test", "যাচাই")
@@ -17,11 +21,6 @@ _SELF_TEST = ("quiz", "self-test", "যাচাই")
 @click.option("--trap", metavar="MISTAKE")
 @click.option("--choices", is_flag=True)
 def main(chosen: Chosen, trap: str | None, choices: bool) -> None:
-    from khata.cli._console import Console, stopping_gently
-    from khata.cli._practising import Sitting
-    from khata.practice import book, turns
-    from khata.render.views import recap
-
     console, count, ordering = Console(), chosen.count_given, None
     if is_self_test := any(subject.lower() in _SELF_TEST for subject in chosen.subjects):
         if trap or not chosen._replace(subjects=chosen.subjects[1:]).is_default:

@@ -8,6 +8,8 @@ import click
 
 from khata.cli._shared import command, format_option, show, warn
 from khata.locale import Words
+lazy from khata.practice.progress import Progress, exchange
+lazy from khata.practice.progress.log import Log, read
 
 _say = Words("progress")
 _FILE = click.Path(path_type=Path, readable=False, allow_dash=True)
@@ -21,9 +23,6 @@ def main(merge: tuple[Path, ...], export: Path | None, format: str) -> None:
     if gc.isenabled():  # a long history makes no cycles, and searching it for them takes longer than reading it
         gc.disable()
         click.get_current_context().call_on_close(gc.enable)
-    from khata.practice.progress import Progress, exchange
-    from khata.practice.progress.log import Log, read
-
     log = Log()
     for file in merge:
         attempts = exchange.from_stream(sys.stdin.buffer, "-") if str(file) == "-" else read(file)

@@ -6,6 +6,7 @@ import click
 
 from khata.cli._shared import group, tell, warn
 from khata.locale import Words
+lazy from khata.web import runtime
 
 _say = Words("web", ("runtime",))
 
@@ -18,8 +19,6 @@ def main() -> None:
 @main.command(words=_say.under("install"))
 @click.option("--from", "source", type=click.Path(path_type=Path, readable=False), metavar="DIR")
 def install(source: Path | None) -> None:
-    from khata.web import runtime
-
     if runtime.lacking():
         if source is None:
             warn(_say("getting"))
@@ -29,8 +28,6 @@ def install(source: Path | None) -> None:
 
 @main.command(words=_say.under("status"))
 def status() -> int:
-    from khata.web import runtime
-
     is_lacking = bool(runtime.lacking())
     tell(_say("not-installed" if is_lacking else "installed", folder=runtime.folder()))
     return int(is_lacking)

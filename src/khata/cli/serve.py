@@ -2,6 +2,8 @@
 
 import os
 import sys
+lazy import threading
+lazy import webbrowser
 
 import click
 
@@ -43,8 +45,5 @@ def main(host: str, port: int | None, workers: int | None, no_browser: bool) -> 
 
 def _open(address: str) -> None:
     """Only in a window: with no screen, the system would offer a text browser, which takes over the terminal."""
-    import threading
-    import webbrowser
-
     if sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

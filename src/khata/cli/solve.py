@@ -2,6 +2,7 @@
 
 from khata.cli._shared import command, digits_option, format_option, inputs_argument, name_argument, say, show
 from khata.render import SOLUTION_FORMATS
+lazy from khata.topics import solve
 
 
 @command(say.under("solve"))
@@ -10,6 +11,4 @@ from khata.render import SOLUTION_FORMATS
 @format_option(*SOLUTION_FORMATS)
 @digits_option
 def main(name: str, inputs: dict[str, str], format: str, digits: int) -> None:
-    from khata.topics import solve
-
     show(solve(name, **inputs), format, digits=digits)

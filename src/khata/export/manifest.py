@@ -2,7 +2,7 @@
 
 import json
 import math
-from typing import Any, TypeVar
+from typing import Any
 
 from khata.export.exam import Exam, Item, Paper, Part, Student
 from khata.locale import InputError, Words, language, quoted
@@ -12,7 +12,6 @@ from khata.marking.judge import UNIT_SIZES
 FORMAT, VERSION = "khata-exam", 1
 MOST_BYTES = 100_000_000
 
-T = TypeVar("T")
 
 _say = Words("export", ("manifest",))
 
@@ -33,14 +32,14 @@ def read(data: bytes, name: str = "manifest.json") -> Exam:
     name = quoted(name, 200)
     try:
         stored = json.loads(data) if len(data) <= MOST_BYTES else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         stored = None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise InputError(_say("not-one", name=name))
     try:
         version = _a(int, stored["version"])
         exam = _exam(stored) if version <= VERSION else None
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(_say("damaged", name=name)) from None
     if exam is None:
         raise InputError(_say("newer", name=name, version=version))
@@ -73,7 +72,7 @@ def _part(stored: dict[str, Any]) -> Part:
     return part
 
 
-def _a(kind: type[T], value: object) -> T:
+def _a[T](kind: type[T], value: object) -> T:
     if not isinstance(value, kind):
         raise TypeError
     return value

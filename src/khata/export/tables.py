@@ -98,7 +98,10 @@ def _sheets(data: bytes, name: str) -> list[Iterator[Sequence[str]]]:
                 raise InputError(_say("too-large", name=name, bytes=MOST_BYTES, rows=MOST_ROWS))
             sheets = cells(data_only=False)
             if any(cell.startswith("=") for sheet in sheets for row in sheet for cell in row):
-                sheets = [list(map(_computed, *pair)) for pair in zip(cells(data_only=True), sheets, strict=True)]
+                sheets = [
+                    list(map(_computed, *pair, strict=False))
+                    for pair in zip(cells(data_only=True), sheets, strict=True)
+                ]
     except InputError:
         raise
     except Exception:  # a damaged workbook fails in whichever of openpyxl's parsers meets the damage

@@ -1,7 +1,5 @@
 """Recording. Applying an operation computes its value at once and keeps the result as a node."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import count

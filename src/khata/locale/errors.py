@@ -31,7 +31,7 @@ def quoted(given: object, most: int = 60) -> str:
     """What a user gave, cut short and without control characters, to stand in a message."""
     try:
         whole = str(given)
-    except (ValueError, RecursionError):  # Python will not print the longest ints or the deepest lists
+    except ValueError, RecursionError:  # Python will not print the longest ints or the deepest lists
         return "…"
     text = "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in whole[: most + 1])
     return text if len(text) <= most else text[:most] + "…"

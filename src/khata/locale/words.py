@@ -49,10 +49,10 @@ class Words(NamedTuple):
     source: str | Mapping[str, Table]
     path: tuple[str, ...] = ()
 
-    def __call__(self, key: str, /, **arguments: Any) -> "Message":
+    def __call__(self, key: str, /, **arguments: Any) -> Message:
         return Message(self, key, arguments)
 
-    def under(self, *keys: str) -> "Words":
+    def under(self, *keys: str) -> Words:
         return Words(self.source, self.path + keys)
 
     def table(self, lang: str) -> Table:

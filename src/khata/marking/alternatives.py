@@ -32,7 +32,7 @@ class Route(NamedTuple):
     general: tuple[str, ...] = ()
     factor: Real = 1
 
-    def then(self, other: "Route") -> "Route":
+    def then(self, other: Route) -> Route:
         return Route(
             self.slips + other.slips,
             self.conventions + other.conventions,
@@ -72,10 +72,10 @@ class Outcome:
             entry -= np.size(node.value)
         return node, entry
 
-    def is_like(self, other: "Outcome") -> bool:
+    def is_like(self, other: Outcome) -> bool:
         if not (self.is_numeric and other.is_numeric):
             return bool(self.value == other.value)
-        return len(self.entries) == len(other.entries) and all(map(is_same, self.entries, other.entries))
+        return len(self.entries) == len(other.entries) and all(map(is_same, self.entries, other.entries, strict=True))
 
 
 class Alternatives:

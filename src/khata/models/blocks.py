@@ -41,10 +41,10 @@ class Block(NamedTuple):
     component: str
     tensors: Callable[[Sizes], list[Tensor]]
 
-    def when(self, condition: Condition) -> "Block":
+    def when(self, condition: Condition) -> Block:
         return Block(self.component, lambda n: self.tensors(n) if n.holds(condition) else [])
 
-    def under(self, component: str) -> "Block":
+    def under(self, component: str) -> Block:
         return self._replace(component=component)
 
 

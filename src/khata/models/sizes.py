@@ -92,7 +92,7 @@ class Sizes:
         self._worked: dict[str, Named] = {}
         self.consulted: dict[str, None] = {}  # in order, so that the solution can say which were the family's defaults
 
-    def within(self, scope: str) -> "Sizes":
+    def within(self, scope: str) -> Sizes:
         scoped = copy(self)
         scoped.scope = scope
         return scoped

@@ -27,7 +27,7 @@ class Measure(NamedTuple):
     scale: Real = 1
     dimension: Dimension = PURE
 
-    def then(self, other: "Measure", power: int = 1) -> "Measure":
+    def then(self, other: Measure, power: int = 1) -> Measure:
         """This measure times another (million tokens), or with a power of −1, for each of another (GB/s)."""
         (bytes_, seconds), (more_bytes, more_seconds) = self.dimension, other.dimension
         return Measure(

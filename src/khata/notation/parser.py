@@ -39,10 +39,10 @@ class Tree:
 
     __slots__ = ("end", "kind", "parts", "start", "text")
 
-    def __init__(self, kind: str, text: str, parts: Sequence["Tree"], start: int, end: int) -> None:
+    def __init__(self, kind: str, text: str, parts: Sequence[Tree], start: int, end: int) -> None:
         self.kind, self.text, self.parts, self.start, self.end = kind, text, parts, start, end
 
-    def walk(self) -> Iterator["Tree"]:
+    def walk(self) -> Iterator[Tree]:
         """This tree and all within it, in reading order."""
         waiting = [self]
         while waiting:

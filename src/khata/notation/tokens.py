@@ -17,7 +17,7 @@ class Token:
     def __init__(self, kind: str, text: str, start: int, end: int, gap: int = 0) -> None:
         self.kind, self.text, self.start, self.end, self.gap = kind, text, start, end, gap
 
-    def turned(self, kind: str, text: str = "") -> "Token":
+    def turned(self, kind: str, text: str = "") -> Token:
         """Another token in this one's place."""
         return Token(kind, text or kind, self.start, self.end, self.gap)
 

@@ -33,7 +33,7 @@ class Exam(NamedTuple):
     minutes: int
     items: Sequence[Item] = ()  # the book's own, where it is the book's set: they hold its shorter solutions
 
-    def marked(self, answers: Sequence[Mapping[str, str]], late: Collection[int] = ()) -> "Script":
+    def marked(self, answers: Sequence[Mapping[str, str]], late: Collection[int] = ()) -> Script:
         """`late` holds the places, from 0, of questions answered after time: they are marked, and score nothing."""
         if len(answers) > len(self.questions):
             raise InputError(_say("too-many-answers", questions=len(self.questions)))

@@ -48,7 +48,7 @@ class Turn(NamedTuple):
         reports = [check(working, self.question.solution, asked=part) for part in asked[asked.index(result) :]]
         return next((report for report in reports if report.verdict == "right"), reports[0])
 
-    def with_trap(self, mistake: str) -> "Turn | None":
+    def with_trap(self, mistake: str) -> Turn | None:
         """A fresh question in which the same mistake can be made, if there is one."""
         last = self.question
         try:

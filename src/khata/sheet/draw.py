@@ -1,9 +1,8 @@
 """Seeded choices for samplers. The same seed and level give the same numbers on any machine and any Python."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 Inputs = dict[str, Any]
 
 LEVELS = ("easy", "medium", "hard")
@@ -18,7 +17,7 @@ class Draw:
         # A string is hashed, so neighbouring seeds are unrelated; and only random() is promised never to change.
         self._uniform = Random(f"{seed}/{level}".encode(errors="replace")).random
 
-    def by_level(self, easy: T, medium: T, hard: T) -> T:
+    def by_level[T](self, easy: T, medium: T, hard: T) -> T:
         return easy if self.easy else hard if self.hard else medium
 
     def chance(self, probability: float = 0.5) -> bool:
@@ -27,10 +26,10 @@ class Draw:
     def whole(self, least: int, most: int, step: int = 1) -> int:
         return least + step * int(self._uniform() * ((most - least) // step + 1))
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return options[self.whole(0, len(options) - 1)]
 
-    def shuffled(self, items: Sequence[T]) -> list[T]:
+    def shuffled[T](self, items: Sequence[T]) -> list[T]:
         return sorted(items, key=lambda _: self._uniform())
 
     def number(self, least: float, most: float, step: float = 0.1, *, zero: bool = True) -> float:

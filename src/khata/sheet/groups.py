@@ -94,7 +94,7 @@ def _depth(items: Any) -> int:
 def _listed(given: str) -> Any:
     try:
         return admitted("", json.loads(given)) if given.lstrip().startswith('["') else None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

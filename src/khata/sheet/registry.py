@@ -18,7 +18,7 @@ from khata.sheet.solution import Solution
 Function = Callable[..., None]
 Sampler = Callable[[Draw], Inputs]
 
-REGISTRY: dict[str, "Calculation"] = {}
+REGISTRY: dict[str, Calculation] = {}
 
 _GENERAL_MISTAKES = Words("mistakes")
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from khata.graph import Named, Node, Undefined, Value, ceil, constant, log, log2, log10, same
 from khata.locale import InputError, Message, Unit, Words
 
-T = TypeVar("T")
 Override = Callable[[str, int, Value], Value]  # (a step's name, how often it has occurred before, its value) → a value
 
 _say = Words("inputs")
@@ -162,7 +161,7 @@ class Sheet:
 
     # Mistakes
 
-    def trap(self, right: T, /, **mistakes: Any) -> T:
+    def trap[T](self, right: T, /, **mistakes: Any) -> T:
         """The right thing, unless one of these mistakes is switched on. Give a lambda for one that is dear or may fail.
 
         copies = s.trap(2, k_and_v_counted_once=1)

@@ -39,7 +39,7 @@ class Shown:
 
 
 class Solution(Shown):
-    def __init__(self, calculation: "Calculation", sheet: Sheet) -> None:
+    def __init__(self, calculation: Calculation, sheet: Sheet) -> None:
         self.calculation, self.sheet = calculation, sheet
         self._variants: dict[Any, Solution | None] = {}
 
@@ -107,14 +107,14 @@ class Solution(Shown):
 
     def rerun(
         self, *slips: Slip, changed: Mapping[str, Any] | None = None, override: Override | None = None
-    ) -> "Solution | None":
+    ) -> Solution | None:
         """The same problem with mistakes switched on, clean inputs changed or steps overridden. None if that fails."""
         try:
             return self.calculation.run({**self.sheet.inputs, **(changed or {})}, slips, override)
-        except (ValueError, LookupError, TypeError):  # a wrong rule or a learner's value may lead anywhere
+        except ValueError, LookupError, TypeError:  # a wrong rule or a learner's value may lead anywhere
             return None
 
-    def variant(self, slips: tuple[Slip, ...], conventions: tuple[tuple[str, str], ...] = ()) -> "Solution | None":
+    def variant(self, slips: tuple[Slip, ...], conventions: tuple[tuple[str, str], ...] = ()) -> Solution | None:
         """`rerun`, remembered: every answer to one problem is held against the same few variants."""
         if not slips and not conventions:
             return self
@@ -122,7 +122,7 @@ class Solution(Shown):
             self._variants[slips, conventions] = self.rerun(*slips, changed=dict(conventions))
         return self._variants[slips, conventions]
 
-    def page(self, lang: str | None = None, digits: int = DIGITS) -> "Page":
+    def page(self, lang: str | None = None, digits: int = DIGITS) -> Page:
         """The worked solution, ready for any format to print."""
         from khata.sheet.page import page
 
@@ -153,7 +153,7 @@ class UnknownResult(InputError, KeyError):
 def plain_data(value: Any) -> Any:
     """A value in JSON's own types. The −∞ of a masked score, which JSON lacks, becomes None."""
     if isinstance(value, np.ndarray | np.generic):
-        if value.dtype == float and np.isfinite(value).all():
+        if value.dtype == float and np.isfinite(np.asarray(value)).all():
             return np.add(value, 0.0).tolist()  # adding 0 turns −0 into 0
         value = value.tolist()
     if isinstance(value, list | tuple):

@@ -27,7 +27,7 @@ class Body:
             self.data = json.loads(content)
         except json.JSONDecodeError as error:
             raise InputError(_say("malformed", line=error.lineno, column=error.colno)) from None
-        except (ValueError, RecursionError):  # not text, nested too deeply, or a number thousands of digits long
+        except ValueError, RecursionError:  # not text, nested too deeply, or a number thousands of digits long
             raise InputError(_say("not-an-object")) from None
         if not isinstance(self.data, dict):
             raise InputError(_say("not-an-object"))

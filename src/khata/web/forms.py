@@ -43,7 +43,7 @@ class Form:
         self.solution: Solution | None = None
         self.errors: dict[str, str] = {}  # by input; "" is for one that names no field
 
-    def solve(self, solver: Callable[..., Solution] | None = None) -> "Form":
+    def solve(self, solver: Callable[..., Solution] | None = None) -> Form:
         try:
             self.solution = (solver or self.calculation.solve)(**self.typed)
         except InputError as error:

@@ -84,7 +84,7 @@ def _gathered(place: Path, wanted: list[str]) -> dict[str, bytes]:
                     name = member.name.rpartition("/")[2]
                     if name in wanted and member.isfile() and (content := archive.extractfile(member)):
                         found[name] = content.read(MOST_BYTES)
-        except (tarfile.TarError, EOFError):
+        except tarfile.TarError, EOFError:
             raise InputError(say("altered", name=quoted(path.name))) from None
     return found | {name: (place / name).read_bytes() for name in wanted if (place / name).is_file()}
 

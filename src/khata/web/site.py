@@ -99,7 +99,7 @@ def _sources() -> Iterator[tuple[str, bytes]]:
 def _earlier(folder: Path) -> list[str] | None:
     try:
         return [str(name) for name in json.loads((folder / LISTING).read_bytes())["files"]]
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None
 
 

@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 from playwright.sync_api import expect, sync_playwright
 
 CACHE = user_cache_path("khata", appauthor=False)
-AXE, AXE_HASH = "4.14.1", "e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745"
+AXE, AXE_HASH = "4.14.2", "e371a5d1ea99627ab4c1a55c4bcea983e309887f5e86d91472c28a56c84f4d5c"
 CLASSROOM = "classroom.test"  # any name but localhost is an insecure context: no clipboard API, no service worker
 PATIENCE = 90_000  # ms: Python is slow to start on a busy machine
 FLAGS = [

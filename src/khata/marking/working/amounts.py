@@ -62,13 +62,13 @@ class Amount(Builder):
         self.written = None if self.used else self._as_written(tree)
 
     @staticmethod
-    def of(tree: Tree | None, memory: Memory, ways: Ways = (), copied: Container[float] = ()) -> "Amount | None":
+    def of(tree: Tree | None, memory: Memory, ways: Ways = (), copied: Container[float] = ()) -> Amount | None:
         try:
             return Amount(tree, memory, ways, copied) if tree else None
-        except (Unreadable, Undefined):
+        except Unreadable, Undefined:
             return None
 
-    def read(self, way: Way, copied: Container[float] = ()) -> "Amount | None":
+    def read(self, way: Way, copied: Container[float] = ()) -> Amount | None:
         return Amount.of(self.tree, self.memory, (*self.ways, way), copied)
 
     @property

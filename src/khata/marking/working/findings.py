@@ -33,7 +33,7 @@ class Finding(NamedTuple):
     truth: Message | None = None
     mistake: str | None = None
     read_as: str = ""  # for a claim that the line does not spell out, as in a table
-    suspected: "Finding | None" = None  # what it would be, were the claim sure
+    suspected: Finding | None = None  # what it would be, were the claim sure
 
 
 class _Explained(NamedTuple):

@@ -57,7 +57,7 @@ class Claimed:
     def counts_values(self) -> bool:
         return self.amount.noun in _COUNTED or not _COUNTED.isdisjoint(self.stated.labels)
 
-    def builds_on(self, earlier: "Claimed") -> bool:
+    def builds_on(self, earlier: Claimed) -> bool:
         work, digits = self.stated.work, {each.tree.text for each in earlier.amount.written or ()}
         if not work:
             return False
@@ -65,7 +65,7 @@ class Claimed:
             known.line == earlier.line for _, known in work.used
         )
 
-    def restates(self, earlier: "Claimed", unit: Unit | None) -> bool:
+    def restates(self, earlier: Claimed, unit: Unit | None) -> bool:
         """Whether it is an earlier value again, perhaps in another unit."""
         sizes = (1, *UNIT_SIZES.get(unit, {}).values())
         return any(self.is_among(earlier.amount.value, float(scale)) for size in sizes for scale in (size, 1 / size))
@@ -191,5 +191,5 @@ def _numbers(value: Value) -> Value:
         return np.empty(0)
     try:
         return np.asarray(value, dtype=float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return np.empty(0)

@@ -24,7 +24,7 @@ def spread(output: Node, loose: Mapping[Node, Span]) -> Span:
         if node.op and not spans.keys().isdisjoint(node.inputs):
             try:
                 spans[node] = _through(node, [spans.get(source) or (source.value,) for source in node.inputs])
-            except (ArithmeticError, ValueError, TypeError, IndexError):  # the span reaches past an edge, as at ln 0
+            except ArithmeticError, ValueError, TypeError, IndexError:  # the span reaches past an edge, as at ln 0
                 continue
     return spans.get(output) or (output.value, output.value)
 

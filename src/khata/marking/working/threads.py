@@ -59,7 +59,7 @@ class Thread:
     def has_result(self) -> bool:
         return bool(self.amounts and self.amounts[0].written and not self.unread)
 
-    def resumed(self) -> "Thread":
+    def resumed(self) -> Thread:
         """A copy to carry on with, since a line may be read more than once."""
         thread = copy.copy(self)
         thread.names, thread.stated = list(self.names), []

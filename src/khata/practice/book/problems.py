@@ -42,7 +42,7 @@ class Problem(NamedTuple):
         """Every solution that a part asks of, by its working's name."""
         return {working.name: working.solution for part in self.parts for working in part.workings}
 
-    def only(self, letter: str) -> "Problem":
+    def only(self, letter: str) -> Problem:
         """The problem with one of its parts, named in either language, and no takeaway to give the others away."""
         letters = say.under("letters")
         for part in self.parts:

@@ -25,11 +25,11 @@ def outline(name: str) -> Outline:
 
 
 class Run:
-    def __init__(self, written: Outline, others: Mapping[str, "Run"]) -> None:
+    def __init__(self, written: Outline, others: Mapping[str, Run]) -> None:
         self._written, self._others = written, others
 
     @cached_property
-    def parent(self) -> "Run | None":
+    def parent(self) -> Run | None:
         """The run that this one is a variation on."""
         return self._others.get(self._written.get("like", ""))
 

@@ -36,7 +36,7 @@ class Working(NamedTuple):
     asks: list[Ask]
     page: Page
 
-    def mark(self, answers: Mapping[str, Any]) -> "Marks":
+    def mark(self, answers: Mapping[str, Any]) -> Marks:
         """`khata.mark` on this solution, reading a bare number in the unit that was asked for."""
         from khata.marking import Wanted, mark
 

@@ -71,7 +71,7 @@ class Attempt(NamedTuple):
         hints: int = 0,
         source: str = "practice",
         when: datetime | None = None,
-    ) -> "Attempt":
+    ) -> Attempt:
         """An attempt with an id of its own, made now unless `when` says otherwise."""
         time, given = milliseconds(when or datetime.now(UTC)), plain_data(dict(inputs))
         typed = {result: str(answer) for result, answer in (answers or {}).items()}
@@ -79,7 +79,7 @@ class Attempt(NamedTuple):
         return cls.from_dict(made.to_dict())
 
     @classmethod
-    def from_dict(cls, entry: Any, name: str = "attempt", number: int = 1) -> "Attempt":
+    def from_dict(cls, entry: Any, name: str = "attempt", number: int = 1) -> Attempt:
         """Strictly, so that whatever is stored can be read again. An error calls it attempt `number` of `name`."""
         if not isinstance(entry, dict):
             raise InputError(_errors("not-an-attempt", name=name, number=number))
@@ -139,7 +139,7 @@ def _is_time(value: Any) -> bool:
     try:
         when = datetime.fromisoformat(value)
         return when.tzinfo is not None and milliseconds(when) in TIMES
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return False
 
 

@@ -111,5 +111,5 @@ def _explained(path: Path) -> Iterator[None]:
         raise InputError(_errors(trouble, path=path, cause=quoted(error))) from None
     except OSError as error:
         raise InputError(_errors("unusable", path=path, cause=error.strerror)) from None
-    except (ValueError, TypeError):  # a row's JSON
+    except ValueError, TypeError:  # a row's JSON
         raise InputError(_errors("damaged", path=path)) from None

@@ -36,7 +36,7 @@ def from_json(content: str | bytes, name: str = "progress") -> list[Attempt]:
         document = json.loads(content.removeprefix("\ufeff") if isinstance(content, str) else content)
     except json.JSONDecodeError as error:
         raise InputError(_errors("not-json", name=name, line=error.lineno, column=error.colno)) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(_errors("not-progress", name=name)) from None
     return from_dict(document, name)
 

@@ -52,7 +52,7 @@ def draw(canvas: Canvas, layers: list[Any], weights: list[Any], dead: list[Any] 
         is_lettered = gap >= LETTERED and matrix.size <= MOST_LETTERED and tallest <= 3
         largest = abs(matrix).max() or 1
         for (j, start), (i, end) in product(before.items(), after.items()):
-            is_idle = is_dead[n][j] or is_dead[n + 1][i]
+            is_idle = bool(is_dead[n][j] or is_dead[n + 1][i])
             # Numbers keep to the outside of the fan that leaves a unit; a middle one waits until the fan has opened.
             label = (RADIUS + 4, -8) if i == 0 else (RADIUS + 4, 9) if i == len(after) - 1 else (RADIUS + 20, -7)
             canvas.add(
@@ -60,7 +60,7 @@ def draw(canvas: Canvas, layers: list[Any], weights: list[Any], dead: list[Any] 
             )
     for n, column in enumerate(places):
         canvas.add(text(left + n * gap, canvas.y + 8, symbol_of(layers[n]), "middle", font_style="italic"))
-        canvas.add(*(_unit(place, values[n][unit], is_dead=is_dead[n][unit]) for unit, place in column.items()))
+        canvas.add(*(_unit(place, values[n][unit], is_dead=bool(is_dead[n][unit])) for unit, place in column.items()))
     canvas.y = middle + height / 2 + 10
     notes = [canvas.say("weights")]
     if count := sum(int(flags.sum()) for flags in is_dead):

@@ -27,7 +27,7 @@ class Code(NamedTuple):
     def within(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
 
-    def as_type(self, name: str) -> "Code":
+    def as_type(self, name: str) -> Code:
         return Code(f"{self.within(Binding.ATOM)}.astype({name})", boxed=name == "object")
 
 

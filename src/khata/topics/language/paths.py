@@ -140,7 +140,8 @@ def viterbi(
     ).value.tolist()
     emitted = [emissions[at] for at in zip(path, seen, strict=True)]
     s.check(
-        "along-path", lambda: equal(reduce(multiply, map(multiply, _moves(start, transitions, path), emitted)), chance)
+        "along-path",
+        lambda: equal(reduce(multiply, map(multiply, _moves(start, transitions, path), emitted, strict=True)), chance),
     )
     s.meaning("likeliest", paths=len(start) ** len(seen), chance=chance)
     s.ask("path", "probability")

@@ -140,7 +140,7 @@ def read_stack(name: str, text: str) -> tuple[Layer, ...]:
         size, word, suffix, rest = (part or "" for part in parts[n : n + 4])
         try:
             layers.append(_layer(word, suffix, f"{rest} {size}"))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             written = quoted(" ".join(f"{size} {word}{suffix}{rest}".split()).strip(",;|→->"))
             raise InputError(_say("unreadable", name=name, n=n // 4 + 1, layer=written)) from None
     return tuple(layers)
