@@ -187,7 +187,7 @@ def terminal():
     def start(line):
         settings = {**os.environ, "TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "1"}
         started.append(pexpect.spawn(sys.executable, ["-m", "khata", *line.split()], env=settings, encoding="utf-8"))
-        started[-1].expect("› ")
+        started[-1].expect("›")
         return started[-1]
 
     yield start
@@ -195,16 +195,16 @@ def terminal():
         child.close(force=True)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a terminal with GNU readline")
+@pytest.mark.skipif(sys.platform == "win32", reason="pexpect needs a Unix terminal")
 class TestInATerminal:
     def test_editing_completing_pasting_and_ctrl_c(self, terminal):
         child = terminal(CACHE)
         child.send("hi\t\r")
-        child.expect("Hint: Formulas.*› ")
+        child.expect("Hint: Formulas.*›")
         child.send("\x1b[200~2 x 24 = 48\n48 x 4 = 196\x1b[201~\r")
-        child.expect("slip is on line 2.*› ")
+        child.expect("slip is on line 2.*›")
         child.send(f"{RIGHT[0][1:]}\x01{RIGHT[0][0]}\r")  # Ctrl-A goes to the start of the line
-        child.expect("✓ Right.*› ")
+        child.expect("✓ Right.*›")
         child.sendintr()
         child.expect("1 of 1 right")
         assert "Traceback" not in child.read()
@@ -212,17 +212,17 @@ class TestInATerminal:
 
     def test_the_clock_ticks_and_ctrl_d_hands_in(self, terminal):
         child = terminal("exam --lang bn")
-        child.expect(r"\[19:59\]")
-        child.sendline("৩২")
-        child.expect("প্রশ্ন ২/৮.*› ")
+        child.expect("19.{1,4}59")  # only what has changed is drawn again
+        child.send("৩২\r")
+        child.expect("প্রশ্ন ২/৮.*›")
         child.sendeof()
         child.expect("৮টির মধ্যে ১টি ঠিক")
 
     @pytest.mark.parametrize("ending", ["terminate", "hang up"])
     def test_closing_the_window_loses_nothing(self, terminal, ending):
         child = terminal("exam")
-        child.sendline("32")
-        child.expect("Question 2.*› ")
+        child.send("32\r")
+        child.expect("Question 2.*›")
         if ending == "terminate":
             child.kill(signal.SIGTERM)
             child.read()

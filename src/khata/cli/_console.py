@@ -4,12 +4,13 @@ import io
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TextIO
 from unicodedata import normalize
 
 import click
 
+from khata.cli._clock import Clock
 from khata.cli._shared import terminal
 from khata.graph.printer import plain
 from khata.locale import LANGUAGES, Message, Words, language
@@ -19,6 +20,7 @@ from khata.render import text
 from khata.render.document import Block, Document, Entry, Grid, Prose, harmless
 from khata.render.views import question as question_view
 from khata.render.views.solution import page_document
+lazy from khata.cli._editor import Editor
 
 LONGEST_LINE = 1_000_000  # characters, so that an endless stream is not held whole
 PROMPT = "› "
@@ -34,35 +36,26 @@ class Console:
         self.stream, self.lang = stream or sys.stdout, language()
         self.is_live = sys.stdin.isatty() and self.stream is sys.stdout and sys.stdout.isatty()
         self._unread: list[str] = []
-        self._offered: Sequence[str] = ()
         self._tips: set[str] = set()
         self._is_after_gap = False
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(encoding="utf-8", errors="replace")
-        if self.is_live:
-            self._edit_lines()
+        self._editor = Editor() if self.is_live else None
 
-    def _edit_lines(self) -> None:
-        with suppress(ImportError):  # Windows has no readline, and its console edits lines itself
-            import readline
+    def read(
+        self, label: str = "", commands: Sequence[str] = (), prompt: str = PROMPT, clock: Clock | None = None
+    ) -> str:
+        def prompt_now() -> str:
+            face = [text.Pen(terminal(self.stream)["colour"]).styled(clock.face, clock.tone)] if clock else []
+            return " ".join(filter(None, (*face, label, prompt)))
 
-            readline.set_completer(self._completion)
-            readline.set_completer_delims("")
-            if "libedit" in (readline.__doc__ or ""):
-                readline.parse_and_bind("bind ^I rl_complete")
-            else:
-                readline.parse_and_bind("tab: complete")
-                readline.parse_and_bind("set enable-bracketed-paste on")  # pasted lines then arrive as one answer
-
-    def _completion(self, start: str, n: int) -> str | None:
-        names = [name for command in self._offered for name in {command, spellings(command, self.lang)[0]}]
-        return [*sorted(name for name in names if name.startswith(start)), None][n]
-
-    def read(self, label: str = "", commands: Sequence[str] = (), prompt: str = PROMPT) -> str:
-        self._offered, self._is_after_gap, prompt = commands, False, f"{label} {prompt}".lstrip()
-        if self.is_live:
-            return self._unread.pop() if self._unread else input(prompt).strip()
-        click.echo(prompt, self.stream, nl=False)
+        self._is_after_gap = False
+        if self._editor and self._unread:
+            return self._unread.pop()
+        if self._editor:
+            words = sorted({name for command in commands for name in (command, spellings(command, self.lang)[0])})
+            return self._editor.read(prompt_now, words, ticks=bool(clock)).strip()
+        click.echo(prompt_now(), self.stream, nl=False)
         line = self._unread.pop() if self._unread else sys.stdin.readline(LONGEST_LINE)
         if not line:
             raise EOFError
@@ -159,7 +152,8 @@ def stopping_gently(console: Console) -> Iterator[None]:
         with _on_any_ending(signal.default_int_handler):
             yield
     except EOFError, KeyboardInterrupt:
-        click.echo(file=console.stream)  # the prompt's line was left unfinished
+        if not console.is_live:
+            click.echo(file=console.stream)  # the prompt's line was left unfinished
 
 
 def undisturbed() -> AbstractContextManager[None]:

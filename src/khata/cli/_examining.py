@@ -1,9 +1,7 @@
 """Sitting an exam: answers are taken down against the clock, and nothing is said of them until it is handed in."""
 
-from contextlib import nullcontext
-
 from khata.cli._clock import Clock
-from khata.cli._console import PROMPT, Console, command_in
+from khata.cli._console import Console, command_in
 from khata.locale import Words
 from khata.locale.numbers import numerals
 from khata.practice.exams import Exam, Script
@@ -90,9 +88,7 @@ class Hall:
         """The next answer, or the next command that leaves the question."""
         console = self.console
         while True:
-            label_now = f"{self.clock.face} {label}".strip()
-            with self.clock.ticking(f"{label_now} {PROMPT}") if console.is_live else nullcontext():
-                command, rest = command_in(console.read(label_now, COMMANDS), _UNDERSTOOD)
+            command, rest = command_in(console.read(label, COMMANDS, clock=self.clock), _UNDERSTOOD)
             if self.clock.is_up and not self._has_rung:
                 self._has_rung = True
                 console.say(_say("time-up"), tone="wrong", inset=True)

@@ -137,7 +137,7 @@ def _broken(stage: Term, room: int) -> list[str]:
     if isinstance(stage, Matrix):
         rows = [[harmless(plain(entry)) for entry in row] for row in stage.rows]
         widths = [max(len(row[n]) for row in rows if n < len(row)) for n in range(max(map(len, rows), default=0))]
-        lines = [f"[{', '.join(map(str.rjust, row, widths, strict=True))}]," for row in rows]
+        lines = [f"[{', '.join(map(str.rjust, row, widths, strict=False))}]," for row in rows]
         if lines and len(max(lines, key=len)) < room:
             return hanging("[", [*lines[:-1], lines[-1][:-1] + "]"])
     text = harmless(plain(stage))
