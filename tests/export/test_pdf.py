@@ -49,7 +49,10 @@ def test_the_book_and_the_formula_sheet_typeset(lang):
 def test_no_glyph_is_missing(monkeypatch):
     """Typst draws a box for a missing glyph and says nothing, except when it is asked for PDF/A."""
     exam = set_exam(["bpe", "chrf", "edit-distance"], 12, "hard", seed=5, lang="bn")
-    assert "ি" in repr([item.inputs for item in exam.papers[0].items if item.calculation == "bpe"])
+    (paper,) = exam.papers
+    merging = next(item for item in paper.items if item.calculation == "bpe")
+    letters_apart = merging._replace(inputs={**merging.inputs, "words": {"বইটি": 3, "বলাই": 2}, "encode": "বলটি"})
+    exam = exam._replace(papers=(paper._replace(items=(*paper.items, letters_apart)),))
     compiler, complaints = typst.Compiler, []
 
     def compiled(source, options):
