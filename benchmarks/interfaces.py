@@ -53,7 +53,7 @@ def working(scale, folder):
         f"check: {len(pairs)} lines of Markdown",
         lambda: khata.check(text).text(),
         ["check", path],
-        ("POST", "/en/check/", urlencode({"working": text})),
+        ("POST", "/en/check/", urlencode({"working": text, "do": "check"})),
     )
 
 

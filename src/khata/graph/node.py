@@ -133,7 +133,7 @@ class Node:
 
     @property
     def ndim(self) -> int:
-        return len(self.shape)
+        return self.value.ndim if isinstance(self.value, np.ndarray) else 0
 
     def __repr__(self) -> str:
         return f"Node({self.op or 'constant'}, {self.value!r})"

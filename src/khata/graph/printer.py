@@ -1,6 +1,7 @@
 """The plain printer: a term as one line of Unicode text."""
 
 import re
+from functools import lru_cache
 
 from khata.graph.terms import Binding, Fence, Matrix, Power, Ratio, Root, Row, Symbol, Term, Token, enclosed
 from khata.locale.numbers import SUPERSCRIPTS
@@ -10,9 +11,7 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 def plain(term: Term) -> str:
     if isinstance(term, Token):  # most terms are, and this is quicker than a case
-        if type(term) is Symbol and "_" in term.text:
-            return re.sub(r"_(\d+)", lambda digits: digits[1].translate(_SUBSCRIPTS), term.text)
-        return term.text
+        return _subscripted(term.text) if type(term) is Symbol else term.text
     match term:
         case Row() if term.binding is Binding.PRODUCT:
             # 1/2×3 could be read two ways, so a quotient that is a factor stands in brackets
@@ -38,6 +37,11 @@ def plain(term: Term) -> str:
         case Matrix(rows):
             return f"[{', '.join('[' + ', '.join(map(plain, row)) + ']' for row in rows)}]"
     raise TypeError(term)
+
+
+@lru_cache(maxsize=1024)
+def _subscripted(symbol: str) -> str:
+    return re.sub(r"_(\d+)", lambda digits: digits[1].translate(_SUBSCRIPTS), symbol)
 
 
 def _is_quotient(term: Term) -> bool:

@@ -58,6 +58,8 @@ def _pair(key: Any, value: Value, digits: int) -> Term:
 
 
 def _entries(values: Any, most: int, digits: int) -> list[Term]:
+    if isinstance(values, np.ndarray) and values.ndim == 1 and len(values) <= most:
+        values = values.tolist()  # Python's own numbers are written much sooner than NumPy's
     return _short(values, most, lambda entry: literal(entry, digits, commas=False), ELLIPSIS)
 
 

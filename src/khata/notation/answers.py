@@ -96,9 +96,14 @@ def read_answers(text: str, like: Expected = Expected()) -> list[Answer]:
     units = [like.unit, None] if like.unit is Unit.BYTES and text.endswith("B") else [like.unit]
     answers: list[Answer] = []
     failures: list[Unreadable] = []
+    tried = set()  # most commas can mean only one thing, and the same tokens need no second reading
     for spelling, comma, unit in product(_spellings(text, many), commas, units):
         try:
-            answer = _stated(tokenize(spelling, comma), like._replace(unit=unit), many)
+            tokens = tokenize(spelling, comma)
+            if (reading := (spelling, unit, *[token.text for token in tokens])) in tried:
+                continue
+            tried.add(reading)
+            answer = _stated(tokens, like._replace(unit=unit), many)
         except Unreadable as unreadable:
             failures.append(unreadable)
             continue
