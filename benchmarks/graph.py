@@ -2,12 +2,13 @@
 
 import sys
 import threading
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import torch
 from micrograd.engine import Value
-from timing import report, seconds
+from timing import in_turns, report, seconds
 
 from khata.graph import backward, mean, relu, variable
 
@@ -66,16 +67,16 @@ def numpy_network(x, target, layers):
 
 def main():
     assert np.allclose([micrograd_chain(10_000), torch_chain(10_000)], khata_chain(10_000))
-    peers = {"micrograd": seconds(lambda: micrograd_chain(10_000)), "PyTorch": seconds(lambda: torch_chain(10_000))}
-    fastest = min(peers, key=peers.get)
-    report("10,000 scalar operations and back", seconds(lambda: khata_chain(10_000)), fastest, peers[fastest], "2×")
+    ours, *peers = in_turns(*(partial(work, 10_000) for work in (khata_chain, micrograd_chain, torch_chain)))
+    for peer, theirs in zip(("micrograd", "PyTorch"), peers, strict=True):
+        report("10,000 scalar operations and back", ours, peer, theirs, "2×")
     report("100,000 scalar operations and back", seconds(lambda: khata_chain(100_000), repeats=3))
 
     normal = np.random.default_rng(0).normal
     layers = [(normal(size=(m, n)) / m**0.5, normal(size=n)) for m, n in pairwise(SIZES)]
     problem = normal(size=(BATCH, SIZES[0])), normal(size=(BATCH, SIZES[-1])), layers
     assert all(map(np.allclose, khata_network(*problem), numpy_network(*problem), strict=True))
-    ours, theirs = seconds(lambda: khata_network(*problem), 15), seconds(lambda: numpy_network(*problem), 15)
+    ours, theirs = in_turns(lambda: khata_network(*problem), lambda: numpy_network(*problem))
     report("784-256-128-10 network at batch 32, and back", ours, "NumPy by hand", theirs, "at least 0.67×")
 
 

@@ -13,7 +13,7 @@ import efficalc
 from efficalc import Calculation, Input
 from efficalc.report_builder import ReportBuilder
 from handcalcs.decorator import handcalc
-from timing import cold_seconds, report, seconds
+from timing import cold_seconds, in_turns, report, seconds
 
 import khata
 
@@ -71,10 +71,12 @@ def against_peers():
         "AdamW step": (adamw, lambda: handcalcs_adamw(0.5, gradient(), 0.01, 0.9, 0.999, 1e-8, 0.1), efficalc_adamw),
     }
     for name, (ours, latex, html) in problems.items():
-        taken = seconds(lambda ours=ours: ours().render("latex"))
-        report(f"{name}, solved and printed as LaTeX", taken, "handcalcs", seconds(latex), "20×")
-        taken = seconds(lambda ours=ours: ours().render("html", pictures=False))
-        theirs = seconds(lambda html=html: ReportBuilder(html).get_html_as_str())
+        taken, theirs = in_turns(lambda ours=ours: ours().render("latex"), latex)
+        report(f"{name}, solved and printed as LaTeX", taken, "handcalcs", theirs, "20×")
+        taken, theirs = in_turns(
+            lambda ours=ours: ours().render("html", pictures=False),
+            lambda html=html: ReportBuilder(html).get_html_as_str(),
+        )
         report(f"{name}, solved and printed as HTML", taken, "efficalc", theirs, "10×")
 
 

@@ -18,6 +18,11 @@ def seconds(work, repeats=7):
     return min(timer.repeat(repeats, calls)) / calls
 
 
+def in_turns(*works, rounds=15):
+    """The best time of each. They take turns, so that a slow spell of the machine falls on all of them."""
+    return list(map(min, zip(*([seconds(work, 1) for work in works] for _ in range(rounds)), strict=True)))
+
+
 def cold_seconds(*command, repeats=15):
     """The best wall time of a whole new process."""
 
