@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import khata
@@ -66,3 +67,9 @@ def test_any_value_at_any_key_is_sized_or_refused(model_type):
             assert all(check["holds"] for check in page["checks"]), config
             assert all(type(result) is int and result >= 0 for result in page["results"].values()), config
     assert sized
+
+
+@pytest.mark.parametrize("given", ["gptq", np.arange(3)])
+def test_a_quantization_config_must_be_an_object(given):
+    with pytest.raises(khata.InputError, match="`quantization_config`"):
+        khata.model({**LLAMA, "quantization_config": given})

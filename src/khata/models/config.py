@@ -75,6 +75,12 @@ class Config:
         return absent if found is _ABSENT else found
 
     @property
+    def is_quantized(self) -> bool:
+        if not isinstance(found := self.at("quantization_config"), Mapping | None):
+            raise wrong("quantization_config", "an-object", found)
+        return bool(found)
+
+    @property
     def sizes(self) -> dict[str, int]:
         return {name: value for name, value in self.values.items() if type(value) is int}
 

@@ -102,7 +102,7 @@ class Sizing(Calculation):
             s.assume("own-dtype" if _own_dtype(config) else "no-dtype", dtype=s.inputs["dtype"])
         if "kv_dtype" not in self.given and s.inputs.get("kv_dtype") not in (None, s.inputs["dtype"]):
             s.assume("kv-16-bit")
-        if config.at("quantization_config") or s.inputs["dtype"] in _QUANTIZED:
+        if config.is_quantized or s.inputs["dtype"] in _QUANTIZED:
             s.assume("quantized" if s.inputs["dtype"] in _QUANTIZED else "unquantized", dtype=s.inputs["dtype"])
         s.assume("training")
 
@@ -119,7 +119,7 @@ def _filled_in(model: Architecture, asked: Inputs) -> Inputs:
     weights = asked.get("dtype") or _own_dtype(model.config) or "fp32"
     filled: Inputs = {"dtype": weights}
     if model.family.caches:
-        is_packed = weights == "fp32" and "dtype" not in asked and model.config.at("quantization_config")
+        is_packed = weights == "fp32" and "dtype" not in asked and model.config.is_quantized
         filled["kv_dtype"] = asked.get("kv_dtype", "fp16" if weights in _QUANTIZED or is_packed else weights)
     if "rank" in asked:
         filled["targets"] = asked.get("targets", [ALL_LINEAR])

@@ -34,10 +34,7 @@ def parsed(content: Content | str | bytes, name: str = "config") -> Content:
             near = quoted(error.doc[error.pos : error.pos + 200].partition("\n")[0].strip(), 30)
             where = refuse("malformed", name=name, line=error.lineno, column=error.colno)
             raise InputError(where, refuse("near", text=near) if near else refuse("cut-short")) from None
-        except (
-            ValueError,
-            RecursionError,
-        ):  # not text, nested past Python's limit, or a number thousands of digits long
+        except ValueError, RecursionError:  # not text, nested too deeply, or a number thousands of digits long
             raise InputError(refuse("not-json", name=name)) from None
     if not isinstance(found, Mapping):
         raise InputError(refuse("not-an-object", name=name))
