@@ -53,7 +53,7 @@ def test_any_value_at_any_key_is_sized_or_refused(model_type):
     keys += ["architectures", "dtype", "quantization_config"]
     values = [None, 0, 1, 3, -1, 2.5, float("nan"), 10**12, True, False, "x", [], [2, 3], [[1]], {}, {"a": {}}]
     sized = 0
-    for _ in range(40):
+    for _ in range(120):
         config = {"model_type": model_type}
         for key in draw.sample(keys, 2):
             section, _, inner = key.partition("_config.")
