@@ -180,6 +180,12 @@ def test_a_fresh_exam_says_how_to_get_it_again(run, lang):
     assert run(f"{again} --lang {lang}") == first
 
 
+def test_the_editor_gives_spacing_vowel_signs_a_cell():
+    from khata.cli._editor import utils
+
+    assert (utils.get_cwidth("কিলো"), utils.get_cwidth("কু")) == (4, 1)
+
+
 @pytest.fixture
 def terminal():
     pexpect, started = pytest.importorskip("pexpect"), []

@@ -3,9 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 
-from prompt_toolkit import ANSI, PromptSession
+from prompt_toolkit import ANSI, PromptSession, utils
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.shortcuts import CompleteStyle
+
+from khata.render.columns import cells
+
+# Its own measure, for which it has no setting, gives Bangla's া and ি no cell, and the cursor drifts off the text.
+utils.wcwidth = cells  # type: ignore[attr-defined, assignment]
 
 TICK = 0.25  # seconds between drawings of a prompt that holds a clock
 
