@@ -1,5 +1,6 @@
 """Inputs and answers given as Python values of awkward types and sizes."""
 
+import inspect
 from fractions import Fraction
 
 import numpy as np
@@ -59,3 +60,8 @@ def test_a_name_that_cannot_be_printed_is_unknown():
         khata.solve(10**5000)
     with pytest.raises(khata.InputError, match="no result"):
         khata.solve("softmax-loss", logits=[1, 2], target=0)[{}]
+
+
+def test_a_solutions_signatures_can_be_inspected():
+    assert [*inspect.signature(khata.Solution).parameters] == ["calculation", "sheet"]
+    assert "lang" in inspect.signature(khata.Solution.page).parameters

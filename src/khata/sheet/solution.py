@@ -1,5 +1,7 @@
 """A solved problem: its results, its working, and the means to work it again another way."""
 
+from __future__ import annotations  # or `inspect.signature` fails on the names imported only for types
+
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction

@@ -1,5 +1,7 @@
 """Share out a solution's page among the parts of a problem, so that no line of working is printed twice."""
 
+from __future__ import annotations  # or `inspect.signature` fails on the names imported only for types
+
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
